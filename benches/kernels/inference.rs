@@ -1,0 +1,1 @@
+pub fn benches(_criterion: &mut criterion::Criterion) {}

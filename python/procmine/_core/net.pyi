@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from typing import Self, TypeAlias, final
+
+__all__ = ["Net"]
+
+_Tokens: TypeAlias = list[tuple[int, int]]  # place index, tokens
+_Transition: TypeAlias = tuple[str, str | None, _Tokens, _Tokens]  # id, label, inputs, outputs
+
+@final
+class Net:
+    def __new__(
+        cls, places: Sequence[str], transitions: Sequence[_Transition], initial_marking: _Tokens, final_marking: _Tokens
+    ) -> Self: ...
+    def __getnewargs__(self) -> tuple[object, ...]: ...
+    @property
+    def places(self) -> list[str]: ...
+    @property
+    def transitions(self) -> list[_Transition]: ...
+    @property
+    def initial_marking(self) -> _Tokens: ...
+    @property
+    def final_marking(self) -> _Tokens: ...
+    @property
+    def arcs(self) -> int: ...
+    @property
+    def activities(self) -> list[str]: ...

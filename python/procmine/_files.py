@@ -1,0 +1,57 @@
+"""Reading and writing files, so that a failure is one clear line and never leaves half a file."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from procmine.errors import FileError, ProcmineError
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def file_errors(verb: str, path: StrPath) -> Iterator[None]:
+    """Turn what the operating system raises into a FileError that names the file."""
+    try:
+        yield
+    except ProcmineError:
+        raise
+    except OSError as error:
+        raise FileError(f"cannot {verb} {os.fspath(path)}: {error.strerror or error}") from error
+
+
+def read_bytes(path: StrPath) -> bytes:
+    with file_errors("read", path):
+        return Path(path).expanduser().read_bytes()
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """A scratch path, with the same suffixes, that takes the place of `path` if the block succeeds."""
+    target = Path(path).expanduser().resolve()
+    scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    with file_errors("write", path):
+        try:
+            yield scratch
+            if target.is_file():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def write_files(contents: dict[Path, bytes]) -> None:
+    """Write every file, or none if one cannot be written."""
+    with ExitStack() as pending:
+        for path, content in contents.items():
+            if path.is_dir():
+                raise FileError(f"cannot write {path}: it is a folder")
+            pending.enter_context(replacing(path)).write_bytes(content)
+
+
+def write_bytes(path: StrPath, content: bytes) -> None:
+    write_files({Path(path): content})

@@ -1,0 +1,55 @@
+"""The `procmine` command. Each subcommand is the `command` of the module of its name, loaded only when it runs."""
+
+import importlib
+import sys
+
+import click
+
+from procmine.errors import ProcmineError
+
+COMMANDS = {
+    "info": "Summarise a log and say how it was read.",
+    "discover": "Evolve a Pareto front of sound process models.",
+    "check": "Hold a log against a model and list what deviates.",
+    "query": "Ask a Bayesian network how likely something is.",
+    "predict": "Give each running case its chance of an outcome.",
+}
+INTERRUPTED = 130
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="procmine")
+def procmine() -> None:
+    """Process mining: from an event log to models, deviations and probabilities."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line. A user's mistake ends in one line on stderr, never in a traceback."""
+    try:
+        sys.exit(procmine.main(arguments, prog_name="procmine", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        message, status = error.format_message(), error.exit_code
+    except ProcmineError as error:
+        message, status = str(error), 1
+    except (click.Abort, KeyboardInterrupt):
+        message, status = "interrupted", INTERRUPTED
+    click.echo(f"procmine: {' '.join(message.splitlines())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,7 @@
+//! `procmine._core.formats`: model files.
+
+use pyo3::prelude::*;
+
+pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+    Ok(())
+}

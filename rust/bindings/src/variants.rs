@@ -1,0 +1,91 @@
+//! `procmine._core.variants`: counted variants, the input of every control-flow algorithm.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use procmine_core::log;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::boundary::run;
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+#[pyclass(frozen, eq, module = "procmine._core.variants")]
+#[derive(PartialEq)]
+pub struct Variants(pub log::Variants);
+
+#[pymethods]
+impl Variants {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        names: Vec<String>,
+        codes: PyReadonlyArray1<u32>,
+        offsets: PyReadonlyArray1<u64>,
+        counts: PyReadonlyArray1<u64>,
+    ) -> PyResult<Self> {
+        Ok(count_variants(py, names, codes, offsets, Some(counts))?.0)
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (self.activities(), self.codes(py), self.offsets(py), self.counts(py)).into_pyobject(py)
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    #[getter]
+    fn activities(&self) -> &[String] {
+        self.0.activities()
+    }
+
+    #[getter]
+    fn cases(&self) -> u64 {
+        self.0.cases()
+    }
+
+    #[getter]
+    fn events(&self) -> u64 {
+        self.0.events()
+    }
+
+    fn codes<'py>(&self, py: Python<'py>) -> Array<'py, u32> {
+        PyArray1::from_iter(py, self.0.iter().flat_map(|(trace, _)| trace).map(|&code| u32::from(code)))
+    }
+
+    fn offsets<'py>(&self, py: Python<'py>) -> Array<'py, u64> {
+        let ends = self.0.iter().scan(0, |end, (trace, _)| {
+            *end += trace.len() as u64;
+            Some(*end)
+        });
+        PyArray1::from_iter(py, [0].into_iter().chain(ends))
+    }
+
+    fn counts<'py>(&self, py: Python<'py>) -> Array<'py, u64> {
+        PyArray1::from_slice(py, self.0.counts())
+    }
+
+    fn cases_with_activity(&self) -> Vec<u64> {
+        self.0.cases_with_activity()
+    }
+}
+
+#[pyfunction]
+#[pyo3(signature = (names, codes, offsets, counts = None))]
+fn count_variants<'py>(
+    py: Python<'py>,
+    names: Vec<String>,
+    codes: PyReadonlyArray1<u32>,
+    offsets: PyReadonlyArray1<u64>,
+    counts: Option<PyReadonlyArray1<u64>>,
+) -> PyResult<(Variants, Array<'py, u32>)> {
+    let (codes, offsets) = (codes.as_slice()?, offsets.as_slice()?);
+    let counts = counts.as_ref().map(|counts| counts.as_slice()).transpose()?;
+    let (variants, variant_of_case) = run(py, None, |_| log::Variants::from_cases(&names, codes, offsets, counts))?;
+    Ok((Variants(variants), variant_of_case.into_pyarray(py)))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Variants>()?;
+    module.add_function(wrap_pyfunction!(count_variants, module)?)
+}

@@ -1,0 +1,1 @@
+//! Exact alignments and precision over the prefix trie of a log.

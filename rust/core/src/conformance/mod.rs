@@ -1,0 +1,3 @@
+//! Holding a log against a model.
+
+pub mod kernel;

@@ -1,0 +1,3 @@
+//! Finding models for a log.
+
+pub mod replay;

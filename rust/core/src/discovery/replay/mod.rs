@@ -1,0 +1,1 @@
+//! The default objectives: alignment fitness, precision and size.

@@ -1,0 +1,1 @@
+//! Multi-objective evolution of bit strings. Knows nothing of processes.

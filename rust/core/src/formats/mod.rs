@@ -1,0 +1,1 @@
+//! Model files: PNML and BPMN.

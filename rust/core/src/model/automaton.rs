@@ -1,0 +1,1 @@
+//! Deterministic automata: the language of a model, in the form that alignments need.

@@ -1,0 +1,1 @@
+//! Bit strings packed into machine words.

@@ -1,0 +1,1 @@
+//! Bit-packed causality matrices.

@@ -1,0 +1,7 @@
+//! Process models in their several forms.
+
+pub mod automaton;
+pub mod bits;
+pub mod matrix;
+pub mod net;
+pub mod tree;

@@ -1,0 +1,1 @@
+"""A plain-Python version of the definitions, written for clarity. The tests hold the Rust core against it."""
