@@ -1,1 +1,9 @@
-//! Multi-objective evolution of bit strings. Knows nothing of processes.
+//! Multi-objective evolution of bit strings. Knows nothing of processes. Every objective is maximised.
+
+pub mod crowding;
+pub mod engine;
+pub mod hypervolume;
+pub mod operators;
+pub mod sorting;
+
+pub use engine::{Evolved, Iteration, Operators, Problem, Settings, evolve};

@@ -1,0 +1,53 @@
+//! The hypervolume indicator, for two and three objectives.
+
+/// The volume of the space that `points` dominate and that dominates `reference`.
+pub fn hypervolume<const M: usize>(points: &[[f64; M]], reference: &[f64; M]) -> f64 {
+    const { assert!(M == 2 || M == 3) };
+    let lifted = |point: &[f64; M]| std::array::from_fn(|k| if k < M { point[k] - reference[k] } else { 1.0 });
+    let mut boxes: Vec<[f64; 3]> = points.iter().map(lifted).filter(|sides| sides.iter().all(|&s| s > 0.0)).collect();
+    boxes.sort_by(|a, b| b[2].total_cmp(&a[2]).then(a[0].total_cmp(&b[0])));
+
+    // Sweep down the third objective, keeping the area that the points so far cover in the other two.
+    let (mut staircase, mut volume) = (Staircase::default(), 0.0);
+    for (index, &[x, y, z]) in boxes.iter().enumerate() {
+        staircase.add(x, y);
+        volume += staircase.area * (z - boxes.get(index + 1).map_or(0.0, |next| next[2]));
+    }
+    volume
+}
+
+/// A union of rectangles that share the origin.
+#[derive(Default)]
+struct Staircase {
+    /// The outer corners, with x rising and y falling.
+    corners: Vec<(f64, f64)>,
+    area: f64,
+}
+
+impl Staircase {
+    fn add(&mut self, x: f64, y: f64) {
+        let wider = self.corners.partition_point(|corner| corner.0 <= x);
+        let higher = self.corners.partition_point(|corner| corner.1 > y);
+        if higher > 0 && self.corners[higher - 1].0 >= x || self.corners.get(wider).is_some_and(|next| next.1 >= y) {
+            return;
+        }
+        let mut left = if higher > 0 { self.corners[higher - 1].0 } else { 0.0 };
+        let floor = self.corners.get(wider).map_or(0.0, |next| next.1);
+        for (right, height) in self.corners.splice(higher..wider, [(x, y)]).chain([(x, floor)]) {
+            self.area += (right - left) * (y - height);
+            left = right;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overlaps_count_once_and_points_below_the_reference_not_at_all() {
+        assert_eq!(hypervolume(&[[3.0, 1.0], [1.0, 3.0], [2.0, 2.0], [1.0, 1.0], [9.0, -1.0]], &[0.0; 2]), 6.0);
+        assert_eq!(hypervolume(&[[2.0, 1.0, 1.0], [1.0, 2.0, 1.0], [1.0, 1.0, 2.0]], &[0.0; 3]), 4.0);
+        assert_eq!(hypervolume(&[], &[0.0; 3]), 0.0);
+    }
+}
