@@ -1,0 +1,26 @@
+"""Pictures: graphs and charts as bytes, with no program or font needed from the system.
+
+A `Diagram` says what to draw. `layout` places it, `marks` reduces it to plain shapes and text, and `svg` or `canvas`
+paints those. Only `canvas` and `figures` use matplotlib, which they import when they are first called.
+"""
+
+from . import palette
+from .diagram import Diagram, Edge, Node, Shape
+from .figures import figure_bytes, new_figure
+from .pictures import PICTURE_SUFFIXES, render
+from .suffixes import normal_suffix
+from .text import legible
+
+__all__ = [
+    "PICTURE_SUFFIXES",
+    "Diagram",
+    "Edge",
+    "Node",
+    "Shape",
+    "figure_bytes",
+    "legible",
+    "new_figure",
+    "normal_suffix",
+    "palette",
+    "render",
+]

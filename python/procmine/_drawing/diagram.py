@@ -1,0 +1,37 @@
+"""What a graph picture shows, before it has any geometry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Shape: TypeAlias = Literal["box", "start", "end", "exclusive", "parallel", "place", "final place", "silent"]
+
+
+@dataclass(frozen=True)
+class Node:
+    """A shape with any text as its label. A box also shows `note`, in smaller type below the label."""
+
+    label: str = ""
+    shape: Shape = "box"
+    note: str = ""
+    fill: str | None = None
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An arrow between two nodes, given by their positions in the diagram."""
+
+    source: int
+    target: int
+    label: str = ""
+    width: float = 1.3
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """A directed graph that flows to the right, or downward."""
+
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+    downward: bool = False

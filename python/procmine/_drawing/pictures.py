@@ -1,0 +1,22 @@
+"""From a diagram to the bytes of a picture."""
+
+from . import dot, marks, svg
+from .diagram import Diagram
+from .layout import lay_out
+from .suffixes import normal_suffix
+
+PICTURE_SUFFIXES = (".svg", ".png", ".pdf", ".dot")
+
+
+def render(diagram: Diagram, suffix: str) -> bytes:
+    """The diagram in the format that the suffix names."""
+    suffix = normal_suffix(suffix, PICTURE_SUFFIXES)
+    if suffix == ".dot":
+        return dot.source(diagram)
+    layout = lay_out(diagram)
+    groups = marks.groups(diagram, layout)
+    if suffix == ".svg":
+        return svg.paint(groups, layout.width, layout.height)
+    from . import canvas
+
+    return canvas.paint(groups, layout.width, layout.height, suffix)

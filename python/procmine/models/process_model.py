@@ -1,0 +1,67 @@
+"""A net with what is known about it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from procmine._files import StrPath, write_bytes
+
+from .causal_matrix import CausalMatrix
+from .diagrams import Notes
+from .petri_net import PetriNet
+
+
+@dataclass(frozen=True)
+class PaperScores:
+    """The four measures by which the MoD-ProM paper judges a causal matrix. Each is 1 at best."""
+
+    completeness: float
+    generalization: float
+    preciseness: float
+    simplicity: float
+
+    @property
+    def weighted_sum(self) -> float:
+        """The mean of the four, with completeness counted ten times (the paper's Eq. 12)."""
+        return (10 * self.completeness + self.preciseness + self.simplicity + self.generalization) / 13
+
+
+@dataclass(frozen=True, repr=False)
+class ProcessModel:
+    """A Petri net and, if it was discovered, its causal matrix and its scores on the log that it came from."""
+
+    petri_net: PetriNet
+    fitness: float | None = None
+    precision: float | None = None
+    matrix: CausalMatrix | None = None
+    paper: PaperScores | None = None
+
+    @property
+    def arcs(self) -> int:
+        """The number of arcs of the Petri net, which is the measure of size."""
+        return self.petri_net.arcs
+
+    @property
+    def activities(self) -> tuple[str, ...]:
+        """The activities that the model holds, sorted."""
+        return self.petri_net.activities
+
+    @property
+    def f_score(self) -> float | None:
+        """The harmonic mean of fitness and precision; None if either is unknown."""
+        if self.fitness is None or self.precision is None:
+            return None
+        total = self.fitness + self.precision
+        return 2 * self.fitness * self.precision / total if total else 0.0
+
+    def render(self, suffix: str = ".svg", *, notes: Notes | None = None) -> bytes:
+        """The bytes that `save` writes to a file with this suffix."""
+        return self.petri_net.render(suffix, notes=notes)
+
+    def save(self, path: StrPath, *, notes: Notes | None = None) -> None:
+        """Write the model as .pnml or .bpmn, or its picture as .svg, .png, .pdf or .dot."""
+        write_bytes(path, self.render(Path(path).suffix, notes=notes))
+
+    def __repr__(self) -> str:
+        scores = {"fitness": self.fitness, "precision": self.precision}
+        known = [f"{name} {score:.4f}" for name, score in scores.items() if score is not None]
+        return f"<ProcessModel: {', '.join([f'{len(self.activities)} activities', f'{self.arcs} arcs', *known])}>"
