@@ -1,3 +1,4 @@
 //! Finding models for a log.
 
+pub mod inductive;
 pub mod replay;

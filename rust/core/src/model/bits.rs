@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-const WORD: usize = u64::BITS as usize;
+/// The bits in a word.
+pub const WORD: usize = u64::BITS as usize;
 
 /// A bit string of fixed length. The unused bits of its last word are always 0, so equal strings hash alike.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,18 +1,21 @@
 //! Bit-packed causality matrices.
 
-use super::bits::Bits;
+use super::bits::{Bits, WORD};
 
-/// A square matrix of bits, row after row with no padding. A 1 at (a, b) is an arc from a to b.
+/// A square matrix of bits, each row padded to whole words. A 1 at (a, b) is an arc from a to b.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Matrix {
     size: usize,
+    /// The bits from the start of one row to the start of the next.
+    stride: usize,
     bits: Bits,
 }
 
 impl Matrix {
     /// A matrix of `size` rows with no arc.
     pub fn zeros(size: usize) -> Self {
-        Self { size, bits: Bits::zeros(size * size) }
+        let stride = size.next_multiple_of(WORD);
+        Self { size, stride, bits: Bits::zeros(size * stride) }
     }
 
     /// A matrix of `size` rows with the given arcs.
@@ -32,21 +35,27 @@ impl Matrix {
     #[inline]
     pub fn get(&self, from: usize, to: usize) -> bool {
         debug_assert!(to < self.size);
-        self.bits.get(from * self.size + to)
+        self.bits.get(from * self.stride + to)
     }
 
     /// Adds or removes an arc.
     #[inline]
     pub fn set(&mut self, from: usize, to: usize, value: bool) {
         assert!(to < self.size);
-        self.bits.set(from * self.size + to, value);
+        self.bits.set(from * self.stride + to, value);
     }
 
     /// Where the arcs from `from` lead, ascending.
     #[inline]
     pub fn row(&self, from: usize) -> impl Iterator<Item = usize> + Clone + '_ {
-        let first = from * self.size;
+        let first = from * self.stride;
         self.bits.ones_in(first..first + self.size).map(move |index| index - first)
+    }
+
+    /// One row as words, laid out as those of a [`Bits`] of length [`Matrix::size`].
+    #[inline]
+    pub fn row_words(&self, from: usize) -> &[u64] {
+        &self.bits.words()[from * self.stride / WORD..][..self.stride / WORD]
     }
 
     /// Every arc, ascending.

@@ -1,0 +1,181 @@
+//! Process trees: models that are sound because they are built from nested blocks.
+
+mod draft;
+
+use draft::{Draft, SINK, SOURCE};
+
+use super::net::{PetriNet, Place};
+use crate::log::Activity;
+
+/// A block-structured model. Build operators with the functions below, which simplify as they go.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum ProcessTree {
+    /// Nothing happens.
+    Silent,
+    /// One event.
+    Activity(Activity),
+    /// Each child in turn.
+    Sequence(Vec<ProcessTree>),
+    /// Exactly one child.
+    Choice(Vec<ProcessTree>),
+    /// Every child, interleaved freely.
+    Parallel(Vec<ProcessTree>),
+    /// The body, then any number of times the way back and the body again.
+    Loop(Box<[ProcessTree; 2]>),
+}
+
+impl ProcessTree {
+    /// Each of `children` in turn.
+    pub fn sequence(children: Vec<Self>) -> Self {
+        let flat = children.into_iter().flat_map(|child| match child {
+            Self::Silent => Vec::new(),
+            Self::Sequence(inner) => inner,
+            other => vec![other],
+        });
+        Self::unless_trivial(Self::Sequence, flat.collect())
+    }
+
+    /// Exactly one of `children`.
+    pub fn choice(children: Vec<Self>) -> Self {
+        let flat = children.into_iter().flat_map(|child| match child {
+            Self::Choice(inner) => inner,
+            other => vec![other],
+        });
+        let (skips, mut options): (Vec<Self>, Vec<Self>) = flat.partition(|option| *option == Self::Silent);
+        if !skips.is_empty() && !options.iter().any(Self::may_be_empty) {
+            // "Nothing, or X at least once" is "X any number of times", which needs fewer arcs.
+            let repeated = options.iter_mut().find_map(|option| match option {
+                Self::Loop(parts) if parts[1] == Self::Silent => Some(parts),
+                _ => None,
+            });
+            match repeated {
+                Some(parts) => parts.swap(0, 1),
+                None => options.push(Self::Silent),
+            }
+        }
+        Self::unless_trivial(Self::Choice, options)
+    }
+
+    /// All of `children`, interleaved freely.
+    pub fn parallel(children: Vec<Self>) -> Self {
+        let flat = children.into_iter().flat_map(|child| match child {
+            Self::Silent => Vec::new(),
+            Self::Parallel(inner) => inner,
+            other => vec![other],
+        });
+        // Branches that allow their activities in any order and number are one such branch.
+        let (flowers, mut branches): (Vec<Self>, Vec<Self>) = flat.partition(Self::is_flower);
+        if !flowers.is_empty() {
+            branches.push(Self::looped(Self::Silent, Self::choice(flowers)));
+        }
+        Self::unless_trivial(Self::Parallel, branches)
+    }
+
+    /// `body`, then any number of times `back` and `body` again.
+    pub fn looped(body: Self, back: Self) -> Self {
+        let may_be_empty = body.may_be_empty();
+        let repeats_freely = back == Self::Silent || body == Self::Silent || may_be_empty && back.may_be_empty();
+        if !repeats_freely {
+            return Self::Loop(Box::new([body, back]));
+        }
+        let mut rounds = Vec::new();
+        [body, back].into_iter().for_each(|part| part.split_into_rounds(&mut rounds));
+        match Self::unless_trivial(Self::Choice, rounds) {
+            Self::Silent => Self::Silent,
+            round if may_be_empty => Self::Loop(Box::new([Self::Silent, round])),
+            round => Self::Loop(Box::new([round, Self::Silent])),
+        }
+    }
+
+    /// The children, in order.
+    pub fn children(&self) -> &[Self] {
+        match self {
+            Self::Silent | Self::Activity(_) => &[],
+            Self::Sequence(children) | Self::Choice(children) | Self::Parallel(children) => children,
+            Self::Loop(parts) => &parts[..],
+        }
+    }
+
+    /// Whether the empty trace is a complete run.
+    pub fn may_be_empty(&self) -> bool {
+        match self {
+            Self::Silent => true,
+            Self::Activity(_) => false,
+            Self::Sequence(children) | Self::Parallel(children) => children.iter().all(Self::may_be_empty),
+            Self::Choice(children) => children.iter().any(Self::may_be_empty),
+            Self::Loop(parts) => parts[0].may_be_empty(),
+        }
+    }
+
+    /// A small sound workflow net with the same language. `names` gives the label of each activity code.
+    pub fn to_net(&self, names: &[String]) -> PetriNet {
+        let mut draft = Draft::new();
+        self.draw(&mut draft, SOURCE, SINK);
+        draft.reduced_net(names)
+    }
+
+    /// Adds the nodes that take a token from `from` to `to`. None leads back into `from` or out of `to`.
+    fn draw(&self, draft: &mut Draft, from: Place, to: Place) {
+        match self {
+            Self::Silent => draft.step(None, vec![from], vec![to]),
+            Self::Activity(activity) => draft.step(Some(*activity), vec![from], vec![to]),
+            Self::Choice(children) => children.iter().for_each(|child| child.draw(draft, from, to)),
+            Self::Sequence(children) => {
+                let mut before = from;
+                for (index, child) in children.iter().enumerate() {
+                    let after = if index + 1 == children.len() { to } else { draft.place() };
+                    child.draw(draft, before, after);
+                    before = after;
+                }
+            }
+            Self::Parallel(children) => {
+                let (starts, ends): (Vec<_>, Vec<_>) = children.iter().map(|_| (draft.place(), draft.place())).unzip();
+                draft.step(None, vec![from], starts.clone());
+                children.iter().zip(starts).zip(&ends).for_each(|((child, start), &end)| child.draw(draft, start, end));
+                draft.step(None, ends, vec![to]);
+            }
+            Self::Loop(parts) => {
+                let (start, end) = (draft.place(), draft.place());
+                draft.step(None, vec![from], vec![start]);
+                parts[0].draw(draft, start, end);
+                parts[1].draw(draft, end, start);
+                draft.step(None, vec![end], vec![to]);
+            }
+        }
+    }
+
+    fn unless_trivial(operator: fn(Vec<Self>) -> Self, mut children: Vec<Self>) -> Self {
+        if children.len() > 1 { operator(children) } else { children.pop().unwrap_or(Self::Silent) }
+    }
+
+    fn is_flower(&self) -> bool {
+        matches!(self, Self::Loop(parts) if parts[0] == Self::Silent && parts[1].emits_each_activity_alone())
+    }
+
+    /// Whether each of its activities is a complete run by itself.
+    fn emits_each_activity_alone(&self) -> bool {
+        let children = self.children();
+        let others_can_stand_back = match self {
+            Self::Silent | Self::Activity(_) | Self::Choice(_) => true,
+            Self::Loop(parts) => parts[1] == Self::Silent || parts[0].may_be_empty(),
+            Self::Sequence(_) | Self::Parallel(_) => self.may_be_empty(),
+        };
+        others_can_stand_back && children.iter().all(Self::emits_each_activity_alone)
+    }
+
+    /// Adds the smallest pieces that, repeated in any order, give the same traces as repeating this tree.
+    fn split_into_rounds(self, rounds: &mut Vec<Self>) {
+        let pieces = match self {
+            Self::Silent => Vec::new(),
+            Self::Choice(children) => children,
+            Self::Loop(parts) if parts[1] == Self::Silent || parts[0].may_be_empty() => Vec::from(*parts),
+            Self::Sequence(children) if self.may_be_empty() => children,
+            Self::Parallel(children) if self.emits_each_activity_alone() => children,
+            whole => return rounds.push(whole),
+        };
+        pieces.into_iter().for_each(|piece| piece.split_into_rounds(rounds));
+    }
+}
+
+#[cfg(test)]
+mod tests;
