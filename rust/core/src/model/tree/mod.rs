@@ -114,6 +114,24 @@ impl ProcessTree {
         draft.reduced_net(names)
     }
 
+    /// The usual notation: `->` for sequence, `X` for choice, `+` for parallel, `*` for loop and `tau` for silence.
+    pub fn to_text(&self, names: &[String]) -> String {
+        let operator = match self {
+            Self::Silent => return "tau".into(),
+            Self::Activity(code) => {
+                return format!("'{}'", names[*code as usize].replace('\\', r"\\").replace('\'', r"\'"));
+            }
+            Self::Sequence(_) => "->",
+            Self::Choice(_) => "X",
+            Self::Parallel(_) => "+",
+            Self::Loop(_) => "*",
+        };
+        format!(
+            "{operator}({})",
+            self.children().iter().map(|child| child.to_text(names)).collect::<Vec<_>>().join(", ")
+        )
+    }
+
     /// Adds the nodes that take a token from `from` to `to`. None leads back into `from` or out of `to`.
     fn draw(&self, draft: &mut Draft, from: Place, to: Place) {
         match self {
