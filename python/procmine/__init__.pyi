@@ -20,8 +20,10 @@ from .logs import EventLog as EventLog
 from .logs import example_log as example_log
 from .logs import read_log as read_log
 from .models import CausalMatrix as CausalMatrix
+from .models import PaperScores as PaperScores
 from .models import PetriNet as PetriNet
 from .models import ProcessModel as ProcessModel
+from .models import Transition as Transition
 from .models import read_model as read_model
 from .probability import BayesianNetwork as BayesianNetwork
 from .probability import MarkovChain as MarkovChain

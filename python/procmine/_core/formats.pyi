@@ -1,11 +1,23 @@
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import Literal, Self, TypeAlias, final
 
 from .net import Net
 
-__all__ = ["mark", "read_model", "write_pnml"]
+__all__ = ["Flowchart", "mark", "read_model", "write_pnml"]
 
 _NamedTokens: TypeAlias = list[tuple[str, int]] | None
 
-def read_model(content: bytes, initial: _NamedTokens, terminal: _NamedTokens) -> Net: ...
+@final
+class Flowchart:
+    def __new__(cls, net: Net) -> Self: ...
+    @property
+    def nodes(self) -> list[tuple[Literal["start", "end", "box", "exclusive", "parallel"], str]]: ...
+    @property
+    def flows(self) -> list[tuple[int, int]]: ...
+    def write_bpmn(
+        self, bounds: Sequence[tuple[float, float, float, float]], waypoints: Sequence[Sequence[tuple[float, float]]]
+    ) -> bytes: ...
+
+def read_model(content: bytes, initial: _NamedTokens, terminal: _NamedTokens, process: str | None) -> Net: ...
 def mark(net: Net, initial: _NamedTokens, terminal: _NamedTokens) -> Net: ...
 def write_pnml(net: Net) -> bytes: ...

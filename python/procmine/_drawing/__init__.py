@@ -7,6 +7,7 @@ paints those. Only `canvas` and `figures` use matplotlib, which they import when
 from . import palette
 from .diagram import Diagram, Edge, Node, Shape
 from .figures import figure_bytes, new_figure
+from .layout import lay_out
 from .pictures import PICTURE_SUFFIXES, render
 from .suffixes import normal_suffix
 from .text import legible
@@ -18,6 +19,7 @@ __all__ = [
     "Node",
     "Shape",
     "figure_bytes",
+    "lay_out",
     "legible",
     "new_figure",
     "normal_suffix",

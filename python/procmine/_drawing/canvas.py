@@ -46,8 +46,7 @@ def _path(shape: Box | Polygon | Line) -> Path:
         case Box(frame, radius) if 2 * radius >= frame.width:
             return Path.circle((frame.x, frame.y), radius)
         case Box(frame, radius):
-            corner = frame.x - frame.width / 2, frame.y - frame.height / 2
-            return BoxStyle.Round(pad=0, rounding_size=radius)(*corner, frame.width, frame.height, 1)
+            return BoxStyle.Round(pad=0, rounding_size=radius)(frame.left, frame.top, frame.width, frame.height, 1)
         case Polygon(points):
             return Path([*points, points[0]], closed=True)
         case Line(start, steps):

@@ -36,6 +36,14 @@ class Frame:
     width: float
     height: float
 
+    @property
+    def left(self) -> float:
+        return self.x - self.width / 2
+
+    @property
+    def top(self) -> float:
+        return self.y - self.height / 2
+
 
 @dataclass(frozen=True)
 class Route:

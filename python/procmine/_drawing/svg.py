@@ -29,7 +29,7 @@ def _element(mark: Mark) -> str:
     stroke = f'stroke="{escape(mark.stroke)}" stroke-width="{mark.stroke_width:.3g}"'
     match mark:
         case Box(frame, radius, fill):
-            corner = f'x="{frame.x - frame.width / 2:.1f}" y="{frame.y - frame.height / 2:.1f}"'
+            corner = f'x="{frame.left:.1f}" y="{frame.top:.1f}"'
             size = f'width="{frame.width:.1f}" height="{frame.height:.1f}" rx="{radius:g}"'
             return f'<rect {corner} {size} fill="{escape(fill)}" {stroke}/>'
         case Polygon(points, fill):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import TypeAlias
 
+from procmine._core.formats import Flowchart
 from procmine._core.net import Net
 from procmine._drawing import Diagram, Edge, Node, palette
 
@@ -21,6 +22,11 @@ def activity_node(label: str, notes: Notes) -> Node:
             return Node(label, note=f"{float(number):,.0f}" if abs(float(number)) >= 100 else f"{float(number):.3g}")
         case note:
             return Node(label, note=str(note))
+
+
+def bpmn_diagram(chart: Flowchart, notes: Notes) -> Diagram:
+    nodes = [activity_node(label, notes) if shape == "box" else Node(shape=shape) for shape, label in chart.nodes]
+    return Diagram(nodes, [Edge(source, target) for source, target in chart.flows])
 
 
 def net_diagram(net: Net, notes: Notes) -> Diagram:

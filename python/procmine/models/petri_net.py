@@ -8,11 +8,11 @@ from typing import NamedTuple, Self, TypeAlias
 
 from procmine._core import formats
 from procmine._core.net import Net
-from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
 from procmine._files import StrPath, write_bytes
 from procmine.errors import ModelError
 
-from .diagrams import Notes, net_diagram
+from .diagrams import Notes
+from .rendering import render_net
 
 # One place, several with a token for each mention, or places with their numbers of tokens.
 Places: TypeAlias = str | Iterable[str] | Mapping[str, int]
@@ -104,10 +104,7 @@ class PetriNet:
 
     def render(self, suffix: str = ".svg", *, notes: Notes | None = None) -> bytes:
         """The bytes that `save` writes to a file with this suffix."""
-        suffix = normal_suffix(suffix, (".pnml", *PICTURE_SUFFIXES))
-        if suffix == ".pnml":
-            return formats.write_pnml(self._net)
-        return render(net_diagram(self._net, notes or {}), suffix)
+        return render_net(self._net, suffix, "petri", notes)
 
     def save(self, path: StrPath, *, notes: Notes | None = None) -> None:
         """Write the net as .pnml or .bpmn, or its picture as .svg, .png, .pdf or .dot.

@@ -8,6 +8,7 @@ from procmine._files import StrPath, write_bytes
 from .causal_matrix import CausalMatrix
 from .diagrams import Notes
 from .petri_net import PetriNet
+from .rendering import Style, render_net
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,17 @@ class ProcessModel:
         total = self.fitness + self.precision
         return 2 * self.fitness * self.precision / total if total else 0.0
 
-    def render(self, suffix: str = ".svg", *, notes: Notes | None = None) -> bytes:
+    def render(self, suffix: str = ".svg", *, style: Style = "auto", notes: Notes | None = None) -> bytes:
         """The bytes that `save` writes to a file with this suffix."""
-        return self.petri_net.render(suffix, notes=notes)
+        return render_net(self.petri_net._net, suffix, style, notes)
 
-    def save(self, path: StrPath, *, notes: Notes | None = None) -> None:
-        """Write the model as .pnml or .bpmn, or its picture as .svg, .png, .pdf or .dot."""
-        write_bytes(path, self.render(Path(path).suffix, notes=notes))
+    def save(self, path: StrPath, *, style: Style = "auto", notes: Notes | None = None) -> None:
+        """Write the model as .pnml or .bpmn, or its picture as .svg, .png, .pdf or .dot.
+
+        A picture is in BPMN style if BPMN can express the net, unless `style` is "bpmn" or "petri". `notes` puts a
+        number or a short text under each activity that it names.
+        """
+        write_bytes(path, self.render(Path(path).suffix, style=style, notes=notes))
 
     def __repr__(self) -> str:
         scores = {"fitness": self.fitness, "precision": self.precision}

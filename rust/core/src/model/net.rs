@@ -83,6 +83,12 @@ fn normalise(tokens: &mut Tokens, places: usize) -> Result<()> {
     if let Some((place, _)) = tokens.iter().find(|(place, _)| *place as usize >= places) {
         return Err(Error::Model(format!("the net refers to place {place}, but has only {places} places")));
     }
+    add_up(tokens);
+    Ok(())
+}
+
+/// Sorts by place, adds up the entries of one place and drops those without a token.
+pub(crate) fn add_up(tokens: &mut Tokens) {
     tokens.retain(|&(_, weight)| weight > 0);
     tokens.sort_unstable();
     tokens.dedup_by(|repeat, first| {
@@ -92,5 +98,4 @@ fn normalise(tokens: &mut Tokens, places: usize) -> Result<()> {
         }
         same
     });
-    Ok(())
 }

@@ -1,0 +1,41 @@
+"""A net as the bytes of a file or a picture."""
+
+from typing import Literal, TypeAlias
+
+from procmine._core import formats
+from procmine._core.net import Net
+from procmine._drawing import PICTURE_SUFFIXES, Diagram, lay_out, normal_suffix, render
+from procmine.errors import ModelError, OptionError
+
+from .diagrams import Notes, bpmn_diagram, net_diagram
+
+Style: TypeAlias = Literal["auto", "bpmn", "petri"]
+
+SUFFIXES = (".pnml", ".bpmn", *PICTURE_SUFFIXES)
+
+
+def render_net(net: Net, suffix: str, style: Style, notes: Notes | None) -> bytes:
+    suffix = normal_suffix(suffix, SUFFIXES)
+    if style not in ("auto", "bpmn", "petri"):
+        raise OptionError(f"style must be 'auto', 'bpmn' or 'petri', not {style!r}")
+    if suffix == ".pnml":
+        return formats.write_pnml(net)
+    if suffix == ".bpmn":
+        return _bpmn_file(formats.Flowchart(net))
+    return render(_diagram(net, style, notes or {}), suffix)
+
+
+def _diagram(net: Net, style: Style, notes: Notes) -> Diagram:
+    if style != "petri":
+        try:
+            return bpmn_diagram(formats.Flowchart(net), notes)
+        except ModelError:
+            if style == "bpmn":
+                raise
+    return net_diagram(net, notes)
+
+
+def _bpmn_file(chart: formats.Flowchart) -> bytes:
+    layout = lay_out(bpmn_diagram(chart, {}))
+    bounds = [(frame.left, frame.top, frame.width, frame.height) for frame in layout.frames]
+    return chart.write_bpmn(bounds, [route.points for route in layout.routes])
