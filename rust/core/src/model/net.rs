@@ -45,6 +45,19 @@ impl PetriNet {
         Ok(Self { places, transitions, initial_marking, final_marking })
     }
 
+    /// A net from `(label, inputs, outputs)` steps that runs from place 0 to place 1, with the names that every
+    /// discovered net has: `source`, `sink`, `p1` and so on, and `t1` and so on.
+    pub fn workflow(steps: impl IntoIterator<Item = (Option<String>, Tokens, Tokens)>) -> Self {
+        let transitions = steps.into_iter().zip(1..);
+        let transitions: Vec<Transition> = transitions
+            .map(|((label, inputs, outputs), number)| Transition { id: format!("t{number}"), label, inputs, outputs })
+            .collect();
+        let last = transitions.iter().flat_map(|t| t.inputs.iter().chain(&t.outputs)).map(|&(place, _)| place).max();
+        let places =
+            ["source".into(), "sink".into()].into_iter().chain((1..last.unwrap_or(0)).map(|n| format!("p{n}")));
+        Self::new(places.collect(), transitions, vec![(0, 1)], vec![(1, 1)]).expect("every place has a name")
+    }
+
     /// The name of each place.
     pub fn places(&self) -> &[String] {
         &self.places

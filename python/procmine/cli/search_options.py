@@ -1,0 +1,43 @@
+"""The options of the miners, which several commands share. An option that is left out keeps the miner's default."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from procmine.discovery import NSGA2, InductiveMiner, MoDProM
+
+MINERS: dict[str, Any] = {"modprom": MoDProM, "nsga2": NSGA2, "inductive": InductiveMiner}
+
+_OPTIONS: dict[str, tuple[Any, str]] = {
+    "objectives": (click.Choice(["replay", "paper"]), "Fitness, precision and arcs, or the paper's two measures."),
+    "population": (int, "The models that survive each iteration."),
+    "cr1": (float, "The chance of following two mates that agree."),
+    "cr2": (float, "The chance of tossing a coin where they differ."),
+    "iterations": (int, "The most iterations."),
+    "patience": (int, "Stop after this many iterations without progress."),
+    "seed": (int, "The same seed gives the same result."),
+    "time_limit": (float, "Start no further iteration after this many seconds."),
+}
+
+
+def search_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    penalty = "With the paper's objectives, lower completeness for missing and extra tokens."
+    command = click.option("--penalty", is_flag=True, default=None, help=penalty)(command)
+    for name, (kind, description) in reversed(_OPTIONS.items()):
+        default = getattr(MoDProM, name)
+        shown = "" if default is None else f"  [default: {default}]"
+        command = click.option(_flag(name), type=kind, help=description + shown)(command)
+    return command
+
+
+def build_miner(name: str, options: Mapping[str, Any]) -> Any:
+    given = {option: value for option, value in options.items() if value is not None}
+    if foreign := sorted(given.keys() - {field.name for field in fields(MINERS[name])}):
+        raise click.UsageError(f"{_flag(foreign[0])} is not an option of the {name} miner; choose another with --miner")
+    return MINERS[name](**given)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
