@@ -30,8 +30,12 @@ class Edge:
 
 @dataclass(frozen=True)
 class Diagram:
-    """A directed graph that flows to the right, or downward."""
+    """A directed graph that flows to the right, or downward.
+
+    With an `aspect`, a long flow is folded into rows so as to come nearer that ratio of width to height.
+    """
 
     nodes: Sequence[Node]
     edges: Sequence[Edge]
     downward: bool = False
+    aspect: float | None = None

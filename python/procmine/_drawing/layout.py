@@ -1,20 +1,22 @@
-"""Where the nodes and edges of a diagram go."""
+"""Where the nodes and edges of a diagram go, in a time that is bounded whatever the graph."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from itertools import pairwise
+from typing import Any
 
 import graphlay
 
-from . import text
+from . import lanes, text
 from .diagram import Diagram, Edge, Node, Shape
-
-Point: TypeAlias = tuple[float, float]
+from .geometry import Frame, Layout, Point, Route, Size
 
 LABEL_SIZE = 13.0
 NOTE_SIZE = 11.0
 _MARGIN = 16.0
-_SIZES: dict[Shape, tuple[float, float]] = {
+_LAYER_GAP = 36
+_WIDEST_UNFOLDED = 1400
+_MOST_ROWS = 6
+_SIZES: dict[Shape, Size] = {
     "start": (32, 32),
     "end": (32, 32),
     "exclusive": (40, 40),
@@ -23,67 +25,62 @@ _SIZES: dict[Shape, tuple[float, float]] = {
     "final place": (28, 28),
     "silent": (12, 32),
 }
-_ROUND = ("start", "end", "place", "final place")
 _DIAMONDS = ("exclusive", "parallel")
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The centre and size of a node."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-
-    @property
-    def left(self) -> float:
-        return self.x - self.width / 2
-
-    @property
-    def top(self) -> float:
-        return self.y - self.height / 2
-
-
-@dataclass(frozen=True)
-class Route:
-    """The corners of an edge, from the outline of its source to that of its target, and the centre of its label."""
-
-    points: list[Point]
-    label_at: Point | None
-
-
-@dataclass(frozen=True)
-class Layout:
-    """A frame for each node and a route for each edge, in pixels from the top left corner."""
-
-    frames: list[Frame]
-    routes: list[Route]
-    width: float
-    height: float
+# The layered engine's work grows faster than the edges, and than the layers that they pass. These are counts and not
+# seconds, so that a picture is the same on every machine.
+_MOST_EDGES_WITH_CARE = 150
+_MOST_EDGES_STRAIGHTENED = 400
+_MOST_EDGES_LAYERED = 2500
+_MOST_LAYERS_PASSED = 5000
 
 
 def lay_out(diagram: Diagram) -> Layout:
-    graph = {"nodes": [_node_request(node) for node in diagram.nodes], "edges": list(map(_edge_request, diagram.edges))}
-    placed = graphlay.layout(graph, options=_options(diagram))
+    sizes = [_size(node) for node in diagram.nodes]
+    is_long = diagram.aspect is not None and sum(width + _LAYER_GAP for width, _ in sizes) > _WIDEST_UNFOLDED
+    layout = _layered(diagram, sizes, _MOST_ROWS if is_long else 1)
+    if layout and is_long and not all(map(_is_right_angled, layout.routes)):
+        # The engine draws an edge that passes over a whole row straight through that row's nodes.
+        layout = _layered(diagram, sizes, 2)
+    layout = layout or lanes.lay_out(sizes, diagram.edges, _MARGIN)
+    for edge, route in zip(diagram.edges, layout.routes, strict=True):
+        for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
+            if diagram.nodes[node].shape in _DIAMONDS:
+                route.points[end] = _onto_diamond(route.points[end], route.points[before], layout.frames[node])
+    return layout
+
+
+def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | None:
+    """The layout in layers along the flow, or None if the graph is too tangled for it."""
+    if not sizes or len(diagram.edges) > _MOST_EDGES_LAYERED:
+        return None
+    nodes = [
+        {"size": {"width": width, "height": height}, "shape": "box" if node.shape in ("box", "silent") else "ellipse"}
+        for node, (width, height) in zip(diagram.nodes, sizes, strict=True)
+    ]
+    graph = {"nodes": nodes, "edges": list(map(_request, diagram.edges))}
+    try:
+        placed = graphlay.layout(graph, options=_options(diagram, most_rows))
+    except graphlay.GraphlayError:
+        return None
     left, top = placed.bounds["min"]["x"] - _MARGIN, placed.bounds["min"]["y"] - _MARGIN
 
     def shift(point: dict[str, float]) -> Point:
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
 
     frames = [Frame(*shift(node["center"]), node["size"]["width"], node["size"]["height"]) for node in placed.nodes]
-    routes = []
-    for edge, route in zip(diagram.edges, placed.edges, strict=True):
-        points = [shift(point) for point in route["points"]]
-        for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
-            if diagram.nodes[node].shape in _DIAMONDS:
-                points[end] = _onto_diamond(points[end], points[before], frames[node])
-        routes.append(Route(points, shift(route["label_anchor"]) if route.get("label_anchor") else None))
+    routes = [
+        Route(list(map(shift, route["points"])), shift(route["label_anchor"]) if route.get("label_anchor") else None)
+        for route in placed.edges
+    ]
     right, bottom = shift(placed.bounds["max"])
     return Layout(frames, routes, math.ceil(right + _MARGIN), math.ceil(bottom + _MARGIN))
 
 
-def _size(node: Node) -> tuple[float, float]:
+def _is_right_angled(route: Route) -> bool:
+    return all(min(abs(x1 - x2), abs(y1 - y2)) < 1 for (x1, y1), (x2, y2) in pairwise(route.points))
+
+
+def _size(node: Node) -> Size:
     if node.shape != "box":
         return _SIZES[node.shape]
     rows = [(line, LABEL_SIZE) for line in text.wrap(node.label)] + [(line, NOTE_SIZE) for line in text.wrap(node.note)]
@@ -92,25 +89,33 @@ def _size(node: Node) -> tuple[float, float]:
     return max(56, 4 * math.ceil(width / 4)), max(44, 4 * math.ceil(height / 4))
 
 
-def _node_request(node: Node) -> dict[str, Any]:
-    width, height = _size(node)
-    return {"size": {"width": width, "height": height}, "shape": "ellipse" if node.shape in _ROUND else "box"}
-
-
-def _edge_request(edge: Edge) -> dict[str, Any]:
+def _request(edge: Edge) -> dict[str, Any]:
+    # Thick edges are the ones to keep short and straight.
     request: dict[str, Any] = {"source": edge.source, "target": edge.target, "thickness": edge.width}
+    request["weight"] = edge.width**2
     if edge.label:
         request["label_size"] = {"width": text.width(text.legible(edge.label), NOTE_SIZE) + 4, "height": NOTE_SIZE + 4}
     return request
 
 
-def _options(diagram: Diagram) -> dict[str, Any]:
-    return {"direction": "topbottom" if diagram.downward else "leftright", "effort": "fast"}
+def _options(diagram: Diagram, most_rows: int) -> dict[str, Any]:
+    edges = len(diagram.edges)
+    return {
+        "direction": "topbottom" if diagram.downward else "leftright",
+        "spacing": {"layer_gap": _LAYER_GAP, "node_gap": 30, "dummy_gap": 18, "edge_label_margin": 10},
+        "cycles": {"strategy": "follow_flow"},
+        "routing": {"port_sides": "any"},
+        "wrap": {"viewport_aspect": diagram.aspect if most_rows > 1 else 0},
+        "tuning": {"wrap": {"max_rows": max(2, most_rows)}},
+        "effort": "balanced" if edges <= _MOST_EDGES_WITH_CARE else "fast",
+        "coords": {"placement": "network_simplex" if edges <= _MOST_EDGES_STRAIGHTENED else "brandes_koepf"},
+        "limits": {"max_dummies": _MOST_LAYERS_PASSED},
+    }
 
 
 def _onto_diamond(end: Point, before: Point, frame: Frame) -> Point:
-    """The engine stops an edge at the square around a diamond; carry it on to the diamond itself."""
+    """An edge stops at the circle or square around a diamond; carry it on to the diamond itself."""
     (x, y), radius = end, frame.width / 2
     if abs(before[0] - x) >= abs(before[1] - y):
-        return round(frame.x + math.copysign(radius - abs(y - frame.y), x - frame.x), 1), y
-    return x, round(frame.y + math.copysign(radius - abs(x - frame.x), y - frame.y), 1)
+        return round(frame.x + math.copysign(radius - abs(y - frame.y), before[0] - frame.x), 1), y
+    return x, round(frame.y + math.copysign(radius - abs(x - frame.x), before[1] - frame.y), 1)

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from . import palette, text
 from .diagram import Diagram, Edge, Node
-from .layout import LABEL_SIZE, NOTE_SIZE, Frame, Layout, Point, Route
+from .geometry import Frame, Layout, Point, Route
+from .layout import LABEL_SIZE, NOTE_SIZE
 
 _CORNER_RADIUS = 7.0
 

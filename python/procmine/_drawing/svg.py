@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from . import palette
-from .layout import Point
+from .geometry import Point
 from .marks import Box, Group, Line, Mark, Polygon, Text
 
 _FONTS = "'Segoe UI', 'Helvetica Neue', Arial, 'DejaVu Sans', sans-serif"

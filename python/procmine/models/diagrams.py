@@ -11,6 +11,8 @@ from procmine._drawing import Diagram, Edge, Node, palette
 # A number or a short text for each activity.
 Notes: TypeAlias = Mapping[str, object]
 
+_ASPECT = 1.8
+
 
 def activity_node(label: str, notes: Notes) -> Node:
     match notes.get(label):
@@ -26,7 +28,7 @@ def activity_node(label: str, notes: Notes) -> Node:
 
 def bpmn_diagram(chart: Flowchart, notes: Notes) -> Diagram:
     nodes = [activity_node(label, notes) if shape == "box" else Node(shape=shape) for shape, label in chart.nodes]
-    return Diagram(nodes, [Edge(source, target) for source, target in chart.flows])
+    return Diagram(nodes, [Edge(source, target) for source, target in chart.flows], aspect=_ASPECT)
 
 
 def net_diagram(net: Net, notes: Notes) -> Diagram:
@@ -37,7 +39,7 @@ def net_diagram(net: Net, notes: Notes) -> Diagram:
         nodes.append(Node(shape="silent") if label is None else activity_node(label, notes))
         edges += [Edge(place, step, _weight_label(weight)) for place, weight in inputs]
         edges += [Edge(step, place, _weight_label(weight)) for place, weight in outputs]
-    return Diagram(nodes, edges)
+    return Diagram(nodes, edges, aspect=_ASPECT)
 
 
 def _place_node(tokens: int, is_final: bool) -> Node:

@@ -57,7 +57,7 @@ impl<'a> Document<'a> {
         loop {
             let offset = reader.buffer_position() as usize;
             let event = reader.read_event().map_err(|error| {
-                let at_end = reader.buffer_position() as usize >= source.len();
+                let at_end = reader.buffer_position() as usize + 1 >= source.len();
                 match error {
                     quick_xml::Error::Syntax(_) if at_end => document.cut_off(),
                     _ => document.malformed(offset, error),
