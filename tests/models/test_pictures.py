@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from procmine import CausalMatrix, OptionError, PetriNet, ProcessModel
-from procmine._drawing import Diagram, Edge, Node, lay_out
+from procmine._drawing import Diagram, Edge, Node, lay_out, render
 from procmine.models.diagrams import net_diagram
 
 from .geometry import assert_tidy
@@ -76,3 +76,11 @@ def test_a_picture_is_saved_by_its_suffix_and_is_the_same_each_time(tmp_path, su
 
 def test_an_empty_matrix_has_an_empty_picture():
     assert classes(CausalMatrix("ab", []).render()) == []
+
+
+def test_a_bar_is_as_long_as_its_share():
+    diagram = Diagram([Node("rain", bars=[("yes 25%", 0.25), ("no 0%", 0)])], [])
+    _, _, track, bar, _, empty = ElementTree.fromstring(render(diagram, ".svg")).iter(f"{SVG}rect")
+    assert (bar.get("x"), float(empty.get("width"))) == (track.get("x"), 0)
+    assert float(bar.get("width")) == pytest.approx(float(track.get("width")) / 4, abs=0.1)
+    assert render(diagram, ".png").startswith(b"\x89PNG")

@@ -8,7 +8,7 @@ from . import palette
 from .diagram import Diagram, Edge, Node, Shape
 from .figures import figure_bytes, new_figure
 from .layout import lay_out
-from .pictures import PICTURE_SUFFIXES, render
+from .pictures import PICTURE_SUFFIXES, notebook_view, render
 from .suffixes import normal_suffix
 from .text import legible
 
@@ -23,6 +23,7 @@ __all__ = [
     "legible",
     "new_figure",
     "normal_suffix",
+    "notebook_view",
     "palette",
     "render",
 ]

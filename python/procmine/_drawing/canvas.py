@@ -43,6 +43,10 @@ def paint(groups: Iterable[Group], width: float, height: float, suffix: str) -> 
 
 def _path(shape: Box | Polygon | Line) -> Path:
     match shape:
+        case Box(frame, 0):
+            return Path.unit_rectangle().transformed(
+                Affine2D().scale(frame.width, frame.height).translate(frame.left, frame.top)
+            )
         case Box(frame, radius) if 2 * radius >= frame.width:
             return Path.circle((frame.x, frame.y), radius)
         case Box(frame, radius):

@@ -9,12 +9,16 @@ Shape: TypeAlias = Literal["box", "start", "end", "exclusive", "parallel", "plac
 
 @dataclass(frozen=True)
 class Node:
-    """A shape with any text as its label. A box also shows `note`, in smaller type below the label."""
+    """A shape with any text as its label. A box also shows `note`, in smaller type below the label.
+
+    Below that come its `bars`, each a caption and a share from 0 to 1.
+    """
 
     label: str = ""
     shape: Shape = "box"
     note: str = ""
     fill: str | None = None
+    bars: Sequence[tuple[str, float]] = ()
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def source(diagram: Diagram) -> bytes:
     ]
     for index, node in enumerate(diagram.nodes):
         attributes, fill, symbol = _STYLES[node.shape]
-        label = _quoted(node.label or symbol, node.note)
+        label = _quoted(node.label or symbol, node.note, *(caption for caption, _ in node.bars))
         lines.append(f"  n{index} [label={label}, {attributes}, fillcolor={_quoted(node.fill or fill)}];")
     for edge in diagram.edges:
         label = f", label={_quoted(edge.label)}" if edge.label else ""

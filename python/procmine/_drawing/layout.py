@@ -12,6 +12,8 @@ from .geometry import Frame, Layout, Point, Route, Size
 
 LABEL_SIZE = 13.0
 NOTE_SIZE = 11.0
+BAR_PITCH = 19.0
+_NARROWEST_BAR = 96
 _MARGIN = 16.0
 _LAYER_GAP = 36
 _WIDEST_UNFOLDED = 1400
@@ -84,8 +86,9 @@ def _size(node: Node) -> Size:
     if node.shape != "box":
         return _SIZES[node.shape]
     rows = [(line, LABEL_SIZE) for line in text.wrap(node.label)] + [(line, NOTE_SIZE) for line in text.wrap(node.note)]
-    width = max((text.width(*row) for row in rows), default=0) + 20
-    height = sum(size for _, size in rows) * text.LINE_HEIGHT + 16
+    captions = [(text.legible(caption), NOTE_SIZE) for caption, _ in node.bars]
+    width = max([*(text.width(*row) for row in rows + captions), _NARROWEST_BAR if node.bars else 0]) + 20
+    height = sum(size for _, size in rows) * text.LINE_HEIGHT + BAR_PITCH * len(node.bars) + 16
     return max(56, 4 * math.ceil(width / 4)), max(44, 4 * math.ceil(height / 4))
 
 

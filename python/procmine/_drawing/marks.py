@@ -8,7 +8,7 @@ from typing import TypeAlias
 from . import palette, text
 from .diagram import Diagram, Edge, Node
 from .geometry import Frame, Layout, Point, Route
-from .layout import LABEL_SIZE, NOTE_SIZE
+from .layout import BAR_PITCH, LABEL_SIZE, NOTE_SIZE
 
 _CORNER_RADIUS = 7.0
 
@@ -80,7 +80,8 @@ def _node(node: Node, frame: Frame) -> list[Mark]:
     x, y, radius = frame.x, frame.y, frame.width / 2
     match node.shape:
         case "box":
-            return [Box(frame, 8, node.fill or palette.PALE_BLUE, palette.BLUE, 1.4), *_caption(node, x, y)]
+            box = Box(frame, 8, node.fill or palette.PALE_BLUE, palette.BLUE, 1.4)
+            return [box, *_caption(node, x, y - BAR_PITCH * len(node.bars) / 2), *_bars(node, frame)]
         case "silent":
             return [Box(frame, 2, node.fill or palette.INK, palette.INK, 1)]
         case "start":
@@ -112,6 +113,15 @@ def _caption(node: Node, x: float, y: float) -> Iterator[Text]:
     for line, size, colour in rows:
         yield Text(x, top + size * 0.97, line, size, colour)
         top += size * text.LINE_HEIGHT
+
+
+def _bars(node: Node, frame: Frame) -> Iterator[Mark]:
+    width, height = frame.width - 14, BAR_PITCH - 3
+    for row, (caption, share) in enumerate(node.bars, start=-len(node.bars)):
+        y = frame.top + frame.height - 5 + (row + 0.5) * BAR_PITCH
+        yield Box(Frame(frame.x, y, width, height), 0, palette.PAPER, palette.GRID, 1)
+        yield Box(Frame(frame.x - (1 - share) * width / 2, y, share * width, height), 0, palette.SKY, palette.SKY, 0)
+        yield Text(frame.x, y + NOTE_SIZE * 0.35, text.legible(caption), NOTE_SIZE, palette.INK)
 
 
 def _edge_label(label: str, x: float, y: float) -> list[Mark]:

@@ -11,6 +11,7 @@ GREEN = "#2a9274"
 RED = "#c2432f"
 PURPLE = "#8a63b8"
 
+SKY = "#9cc5ec"
 PALE_BLUE = "#eaf2fa"
 PALE_ORANGE = "#fdf3e1"
 PALE_GREEN = "#e3f4ee"

@@ -1,5 +1,7 @@
 """From a diagram to the bytes of a picture."""
 
+from html import escape
+
 from . import dot, marks, svg
 from .diagram import Diagram
 from .layout import lay_out
@@ -20,3 +22,9 @@ def render(diagram: Diagram, suffix: str) -> bytes:
     from . import canvas
 
     return canvas.paint(groups, layout.width, layout.height, suffix)
+
+
+def notebook_view(subject: object, picture: bytes) -> str:
+    """HTML with the subject's repr above its SVG picture, which shrinks to fit the cell."""
+    fitted = picture.decode().replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
+    return f"<div><p>{escape(repr(subject).strip('<>'))}</p>{fitted}</div>"

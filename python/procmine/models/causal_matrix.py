@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from procmine._drawing import Diagram, Edge, Node, render
+from procmine._drawing import Diagram, Edge, Node, notebook_view, render
 from procmine._files import StrPath, write_bytes
 from procmine.errors import ModelError
 
@@ -85,3 +85,6 @@ class CausalMatrix:
 
     def __repr__(self) -> str:
         return f"<CausalMatrix: {len(self.activities)} activities, {len(self.arcs)} arcs>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self, self.render())

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 from procmine._core import formats
 from procmine._core.net import Net
+from procmine._drawing import notebook_view
 from procmine._files import StrPath, write_bytes
 from procmine.errors import ModelError
 
@@ -124,6 +125,9 @@ class PetriNet:
 
     def __repr__(self) -> str:
         return f"<PetriNet: {len(self._net.places)} places, {len(self._net.transitions)} transitions, {self.arcs} arcs>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self, self.render())
 
 
 def stated_marking(marking: Places | None) -> list[tuple[str, int]] | None:

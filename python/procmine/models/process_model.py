@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from procmine._drawing import notebook_view
 from procmine._files import StrPath, write_bytes
 
 from .causal_matrix import CausalMatrix
@@ -70,3 +71,6 @@ class ProcessModel:
         scores = {"fitness": self.fitness, "precision": self.precision}
         known = [f"{name} {score:.4f}" for name, score in scores.items() if score is not None]
         return f"<ProcessModel: {', '.join([f'{len(self.activities)} activities', f'{self.arcs} arcs', *known])}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self, self.render())
