@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::crowding::{standings, survivors};
+use super::crowding::{self, survivors};
 use super::hypervolume::hypervolume;
 use super::operators::{crossed_and_mutated, dichotomous, tournament, two_others};
-use super::sorting::{covers, front};
+use super::sorting::{covers, dominates, front};
 use crate::model::bits::Bits;
 use crate::random::{Random, stream};
 use crate::{Error, Monitor, Result};
@@ -30,7 +30,7 @@ pub enum Operators {
 pub struct Settings {
     /// How children are made.
     pub operators: Operators,
-    /// The individuals that survive each iteration.
+    /// The children of each iteration, and by default also the members that survive it.
     pub population: usize,
     /// The chance that a child takes a bit on which its two mates agree.
     pub cr1: f64,
@@ -77,6 +77,33 @@ impl Settings {
     }
 }
 
+/// The members that make one child.
+#[derive(Debug, Clone, Copy)]
+pub struct Family<const M: usize> {
+    /// Whose bits the child starts from.
+    pub parent: usize,
+    /// Whose bits it may take.
+    pub mates: [usize; 2],
+    /// The weights of the objectives under which the parent was chosen.
+    pub aim: [f64; M],
+}
+
+/// What is known while one child is made.
+pub struct Birth<'a, const M: usize> {
+    /// The number of the iteration, from 1.
+    pub iteration: u64,
+    /// The scores of the members so far.
+    pub points: &'a [[f64; M]],
+    /// See [`Family::aim`].
+    pub aim: [f64; M],
+    /// The child's own random stream.
+    pub random: Random,
+    /// How many individuals were scored for it, if that is not one.
+    pub evaluations: u64,
+    /// Says when to stop.
+    pub monitor: &'a Monitor,
+}
+
 /// What is searched for, with `M` objectives that are all maximised.
 pub trait Problem<const M: usize>: Sync {
     /// A scored candidate.
@@ -89,14 +116,18 @@ pub trait Problem<const M: usize>: Sync {
     /// The bits of `mate`, laid out as those of `parent` are. A parent's own bits are `bits(parent, parent)`.
     fn bits<'a>(&self, mate: &'a Self::Individual, parent: &Self::Individual) -> Cow<'a, Bits>;
 
-    /// Repairs and scores the child of `parent` that has these bits.
-    fn develop(
-        &self,
-        parent: &Self::Individual,
-        bits: Bits,
-        random: &mut Random,
-        monitor: &Monitor,
-    ) -> Result<Self::Individual>;
+    /// Repairs and scores the child of `parent` that has these bits. Gives it, or what a local search made of it.
+    fn develop(&self, parent: &Self::Individual, bits: Bits, birth: &mut Birth<M>) -> Result<Vec<Self::Individual>>;
+
+    /// Who makes the next child. By default the operators choose, as published.
+    fn family(&self, _points: &[[f64; M]], _random: &mut Random) -> Option<Family<M>> {
+        None
+    }
+
+    /// The ascending indices of the members that stay after an iteration.
+    fn survivors(&self, points: &[[f64; M]], population: usize) -> Vec<usize> {
+        if points.len() > population { survivors(points, population) } else { (0..points.len()).collect() }
+    }
 
     /// The scores of an individual.
     fn objectives(&self, individual: &Self::Individual) -> [f64; M];
@@ -152,10 +183,8 @@ pub fn evolve<const M: usize, P: Problem<M>>(
     let (mut history, mut last_front, mut unchanged) = (Vec::new(), Vec::new(), 0);
     monitor.begin(settings.iterations as u64);
     loop {
-        if members.len() > settings.population {
-            let kept = survivors(&points(problem, &members), settings.population);
-            members = picked(members, &kept);
-        }
+        let kept = problem.survivors(&points(problem, &members), settings.population);
+        members = picked(members, &kept);
         let points = points(problem, &members);
         let leaders = front(&points);
         let front: Vec<[f64; M]> = leaders.iter().map(|&leader| points[leader]).collect();
@@ -167,21 +196,31 @@ pub fn evolve<const M: usize, P: Problem<M>>(
         if history.len() > settings.iterations || unchanged >= settings.patience || out_of_time {
             return Ok(Evolved { front: picked(members, &leaders), history });
         }
-        let children = breed(problem, settings, &members, &points, history.len() as u64, monitor)?;
-        evaluations += children.len() as u64;
-        for (parent, child) in children.into_iter().enumerate() {
-            let point = problem.objectives(&child);
-            match settings.operators {
-                Operators::Dichotomous if covers(&point, &points[parent]) => members[parent] = child,
-                Operators::Dichotomous if covers(&points[parent], &point) => {}
-                _ => members.push(child),
+        let mut replaced = vec![false; members.len()];
+        for brood in breed(problem, settings, &members, &points, history.len() as u64, monitor)? {
+            evaluations += brood.evaluations;
+            let parent = brood.parent;
+            for child in brood.children {
+                let point = problem.objectives(&child);
+                match settings.operators {
+                    Operators::Dichotomous if covers(&point, &points[parent]) && !replaced[parent] => {
+                        (members[parent], replaced[parent]) = (child, true);
+                    }
+                    Operators::Dichotomous if dominates(&points[parent], &point) => {}
+                    _ => members.push(child),
+                }
             }
         }
         monitor.advance(1);
     }
 }
 
-/// One child for each member.
+struct Brood<I> {
+    parent: usize,
+    children: Vec<I>,
+    evaluations: u64,
+}
+
 fn breed<const M: usize, P: Problem<M>>(
     problem: &P,
     settings: &Settings,
@@ -189,27 +228,38 @@ fn breed<const M: usize, P: Problem<M>>(
     points: &[[f64; M]],
     iteration: u64,
     monitor: &Monitor,
-) -> Result<Vec<P::Individual>> {
-    let standings = if settings.operators == Operators::Nsga2 { standings(points) } else { Vec::new() };
-    let child = |index: usize| {
-        monitor.check()?;
-        let random = &mut stream(settings.seed, iteration << 32 | index as u64);
-        let (parent, bits) = match settings.operators {
-            Operators::Dichotomous => {
-                let parent = &members[index];
-                let [first, second] =
-                    two_others(index, members.len(), random).map(|m| problem.bits(&members[m], parent));
-                let own = problem.bits(parent, parent);
-                (parent, dichotomous(&own, [&first, &second], settings.cr1, settings.cr2, random))
-            }
+) -> Result<Vec<Brood<P::Individual>>> {
+    let standings = std::sync::OnceLock::new();
+    let published_family = |index: usize, random: &mut Random| {
+        let (parent, mates) = match settings.operators {
+            Operators::Dichotomous => (index, two_others(index, members.len(), random)),
             Operators::Nsga2 => {
-                let [parent, mate] = [(); 2].map(|()| &members[tournament(&standings, random)]);
-                (parent, crossed_and_mutated(&problem.bits(parent, parent), &problem.bits(mate, parent), random))
+                let [parent, mate] =
+                    [(); 2].map(|()| tournament(standings.get_or_init(|| crowding::standings(points)), random));
+                (parent, [mate; 2])
             }
         };
-        problem.develop(parent, bits, random, monitor)
+        Family { parent, mates, aim: [1.0; M] }
     };
-    (0..members.len()).into_par_iter().with_min_len(problem.children_per_task()).map(child).collect()
+    let brood = |index: usize| {
+        monitor.check()?;
+        let mut random = stream(settings.seed, iteration << 32 | index as u64);
+        let family =
+            problem.family(points, &mut random).unwrap_or_else(|| published_family(index % members.len(), &mut random));
+        let parent = &members[family.parent];
+        let (own, first) = (problem.bits(parent, parent), problem.bits(&members[family.mates[0]], parent));
+        let bits = match settings.operators {
+            Operators::Dichotomous => {
+                let second = problem.bits(&members[family.mates[1]], parent);
+                dichotomous(&own, [&first, &second], settings.cr1, settings.cr2, &mut random)
+            }
+            Operators::Nsga2 => crossed_and_mutated(&own, &first, &mut random),
+        };
+        let mut birth = Birth { iteration, points, aim: family.aim, random, evaluations: 1, monitor };
+        let children = problem.develop(parent, bits, &mut birth)?;
+        Ok(Brood { parent: family.parent, children, evaluations: birth.evaluations })
+    };
+    (0..settings.population).into_par_iter().with_min_len(problem.children_per_task()).map(brood).collect()
 }
 
 fn points<const M: usize, P: Problem<M>>(problem: &P, members: &[P::Individual]) -> Vec<[f64; M]> {

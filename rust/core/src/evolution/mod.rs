@@ -6,4 +6,4 @@ pub mod hypervolume;
 pub mod operators;
 pub mod sorting;
 
-pub use engine::{Evolved, Iteration, Operators, Problem, Settings, evolve};
+pub use engine::{Birth, Evolved, Family, Iteration, Operators, Problem, Settings, evolve};

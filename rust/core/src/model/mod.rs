@@ -2,6 +2,7 @@
 
 pub mod automaton;
 pub mod bits;
+pub mod machine;
 pub mod matrix;
 pub mod net;
 pub mod tree;

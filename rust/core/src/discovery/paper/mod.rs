@@ -9,11 +9,11 @@ pub use measures::{Measures, Pair, Scores};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::evolution::{Evolved, Problem, Settings, evolve};
+use crate::evolution::{Birth, Evolved, Problem, Settings, evolve};
 use crate::log::Variants;
 use crate::model::bits::Bits;
 use crate::model::matrix::Matrix;
-use crate::random::{Random, stream};
+use crate::random::stream;
 use crate::{Monitor, Result};
 
 /// Roughly the bits that one thread should score before it pays to share the work.
@@ -72,8 +72,8 @@ impl Problem<2> for PaperProblem<'_> {
         Cow::Borrowed(&mate.genome)
     }
 
-    fn develop(&self, _: &Candidate, bits: Bits, _: &mut Random, _: &Monitor) -> Result<Candidate> {
-        Ok(self.scored(bits))
+    fn develop(&self, _: &Candidate, bits: Bits, _: &mut Birth<2>) -> Result<Vec<Candidate>> {
+        Ok(vec![self.scored(bits)])
     }
 
     fn objectives(&self, candidate: &Candidate) -> [f64; 2] {

@@ -1,10 +1,7 @@
 //! Process trees: models that are sound because they are built from nested blocks.
 
-mod draft;
-
-use draft::{Draft, SINK, SOURCE};
-
-use super::net::{PetriNet, Place};
+use super::machine::{Machine, Place, Step};
+use super::net::PetriNet;
 use crate::log::Activity;
 
 /// A block-structured model. Build operators with the functions below, which simplify as they go.
@@ -109,9 +106,15 @@ impl ProcessTree {
 
     /// A small sound workflow net with the same language. `names` gives the label of each activity code.
     pub fn to_net(&self, names: &[String]) -> PetriNet {
-        let mut draft = Draft::new();
-        self.draw(&mut draft, SOURCE, SINK);
-        draft.reduced_net(names)
+        self.to_machine().net(names)
+    }
+
+    /// The reduced machine with the same language.
+    pub fn to_machine(&self) -> Machine {
+        let mut machine = Machine::default();
+        let root = machine.root;
+        self.draw(&mut machine, root.entry, root.exit);
+        machine.reduced().expect("every tree has a complete run")
     }
 
     /// The usual notation: `->` for sequence, `X` for choice, `+` for parallel, `*` for loop and `tau` for silence.
@@ -132,32 +135,34 @@ impl ProcessTree {
         )
     }
 
-    /// Adds the nodes that take a token from `from` to `to`. None leads back into `from` or out of `to`.
-    fn draw(&self, draft: &mut Draft, from: Place, to: Place) {
+    /// Adds the edges that take a token from `from` to `to`. None leads back into `from` or out of `to`.
+    fn draw(&self, machine: &mut Machine, from: Place, to: Place) {
         match self {
-            Self::Silent => draft.step(None, vec![from], vec![to]),
-            Self::Activity(activity) => draft.step(Some(*activity), vec![from], vec![to]),
-            Self::Choice(children) => children.iter().for_each(|child| child.draw(draft, from, to)),
+            Self::Silent => machine.connect(from, Step::Silent, to),
+            Self::Activity(activity) => machine.connect(from, Step::Activity(*activity), to),
+            Self::Choice(children) => children.iter().for_each(|child| child.draw(machine, from, to)),
             Self::Sequence(children) => {
                 let mut before = from;
                 for (index, child) in children.iter().enumerate() {
-                    let after = if index + 1 == children.len() { to } else { draft.place() };
-                    child.draw(draft, before, after);
+                    let after = if index + 1 == children.len() { to } else { machine.add_place() };
+                    child.draw(machine, before, after);
                     before = after;
                 }
             }
             Self::Parallel(children) => {
-                let (starts, ends): (Vec<_>, Vec<_>) = children.iter().map(|_| (draft.place(), draft.place())).unzip();
-                draft.step(None, vec![from], starts.clone());
-                children.iter().zip(starts).zip(&ends).for_each(|((child, start), &end)| child.draw(draft, start, end));
-                draft.step(None, ends, vec![to]);
+                let (block, branches) = machine.add_block(children.len());
+                machine.connect(from, block, to);
+                children
+                    .iter()
+                    .zip(branches)
+                    .for_each(|(child, branch)| child.draw(machine, branch.entry, branch.exit));
             }
             Self::Loop(parts) => {
-                let (start, end) = (draft.place(), draft.place());
-                draft.step(None, vec![from], vec![start]);
-                parts[0].draw(draft, start, end);
-                parts[1].draw(draft, end, start);
-                draft.step(None, vec![end], vec![to]);
+                let (start, end) = (machine.add_place(), machine.add_place());
+                machine.connect(from, Step::Silent, start);
+                parts[0].draw(machine, start, end);
+                parts[1].draw(machine, end, start);
+                machine.connect(end, Step::Silent, to);
             }
         }
     }

@@ -1,0 +1,224 @@
+//! Edits that tell apart cases that the machine treats alike, for more precision.
+
+use rand::RngExt;
+
+use super::super::aim::log_uniform;
+use super::super::usage::{BOUNDARY, Tally};
+use super::{Editor, weighted};
+use crate::evolution::operators::any_index;
+use crate::model::machine::{Edge, Machine, Place, Step};
+use crate::random::Random;
+
+impl Editor<'_> {
+    /// A visible edge, drawn by how much is offered in vain after it.
+    fn wasteful_edge(&self, random: &mut Random) -> Option<usize> {
+        let offers: Vec<f64> = (0..self.machine.places as Place)
+            .map(|place| self.options(place).count() as f64 + f64::from(self.reaches(place, self.exit_of(place))))
+            .collect();
+        let wasted = self.machine.edges.iter().zip(&self.usage.edges).enumerate().map(|(index, (edge, tally))| {
+            let taken: f32 = self.usage.after(index as u32).iter().map(|succession| succession.tally.taken).sum();
+            let (offered, fired) = (offers[edge.to as usize], f64::from(tally.fired));
+            let wasted = if self.branch_of[edge.to as usize] == 0 {
+                fired * offered - f64::from(taken)
+            } else {
+                fired * (offered - 1.0) / 2.0
+            };
+            if matches!(edge.step, Step::Activity(_)) { wasted.max(0.0).sqrt() } else { 0.0 }
+        });
+        weighted(wasted, random)
+    }
+
+    /// The options that are worth keeping after a visible edge, with [`BOUNDARY`] for the end.
+    /// Successions say nothing of a token among others, nor of a block, so those are all kept.
+    fn needed_after(&self, index: usize, strictness: f64) -> Vec<u32> {
+        let (place, offered) = (self.machine.edges[index].to, self.usage.edges[index].fired);
+        let successions = self.usage.after(index as u32);
+        let busiest = successions.iter().map(|succession| succession.tally.fired).fold(0.0, f32::max);
+        let is_needed = |&option: &u32| {
+            let is_block = self.machine.edges.get(option as usize).is_some_and(|e| matches!(e.step, Step::Block(_)));
+            let worth = |tally: Tally| tally.fired == busiest || self.weakness(Tally { offered, ..tally }) < strictness;
+            is_block
+                || self.branch_of[place as usize] != 0
+                || successions.iter().any(|s| s.after == option && worth(s.tally))
+        };
+        let end = self.reaches(place, self.exit_of(place)).then_some(BOUNDARY);
+        self.options(place).map(|option| option as u32).chain(end).filter(is_needed).collect()
+    }
+
+    /// Gives a wasteful edge a place of its own, with only what is needed there. Edges that need no more come along.
+    pub(super) fn split_place(&self, random: &mut Random) -> Option<Machine> {
+        let chosen = self.wasteful_edge(random)?;
+        let (old, strictness) = (self.machine.edges[chosen].to, log_uniform(0.5, 4.0, random));
+        let mut needed = self.needed_after(chosen, strictness);
+        let mut machine = self.machine.clone();
+        let new = machine.add_place();
+        let (mut moved, any_label) = (vec![chosen], random.random_bool(0.7));
+        let mut may_widen = random.random_bool(0.3);
+        for (index, edge) in self.machine.edges.iter().enumerate() {
+            let same_label = edge.step == self.machine.edges[chosen].step;
+            if index != chosen && edge.to == old && matches!(edge.step, Step::Activity(_)) && (same_label || any_label)
+            {
+                let mut more = self.needed_after(index, strictness);
+                more.retain(|option| !needed.contains(option));
+                if more.is_empty() && self.branch_of[old as usize] == 0
+                    || may_widen && (same_label || more.len() == 1 && random.random_bool(0.5))
+                {
+                    may_widen &= same_label;
+                    needed.extend(more);
+                    moved.push(index);
+                }
+            }
+        }
+        moved.iter().for_each(|&index| machine.edges[index].to = new);
+        if random.random_bool(0.3) {
+            // Where all that is needed lies behind one silent edge, sharing it is smaller than copying it.
+            for silent in self.machine.edges[self.outgoing.of(old)].iter().filter(|edge| edge.step == Step::Silent) {
+                let behind = |&option: &u32| self.reaches(silent.to, self.source_of(option, old));
+                if needed.iter().filter(|option| behind(option)).count() > 1 {
+                    needed.retain(|option| !behind(option));
+                    machine.connect(new, Step::Silent, silent.to);
+                }
+            }
+        }
+        self.offer(&mut machine, new, &needed, old);
+
+        // The old place no longer needs what only the moved edges used.
+        let mut dropped = Vec::new();
+        for option in
+            self.outgoing.of(old).filter(|&option| matches!(self.machine.edges[option].step, Step::Activity(_)))
+        {
+            let mut rest = self.usage.edges[option];
+            for &index in &moved {
+                rest.offered -= self.usage.edges[index].fired;
+                for succession in self.usage.after(index as u32).iter().filter(|s| s.after == option as u32) {
+                    (rest.fired, rest.taken) =
+                        (rest.fired - succession.tally.fired, rest.taken - succession.tally.taken);
+                }
+            }
+            if rest.fired < self.usage.edges[option].fired && self.weakness(rest) >= strictness {
+                dropped.push(option);
+            }
+        }
+        dropped.into_iter().rev().for_each(|option| _ = machine.edges.swap_remove(option));
+        Some(machine)
+    }
+
+    fn source_of(&self, option: u32, in_branch_of: Place) -> Place {
+        self.machine.edges.get(option as usize).map_or_else(|| self.exit_of(in_branch_of), |edge| edge.from)
+    }
+
+    fn offer(&self, machine: &mut Machine, place: Place, options: &[u32], in_branch_of: Place) {
+        for &option in options {
+            match option {
+                BOUNDARY => machine.connect(place, Step::Silent, self.exit_of(in_branch_of)),
+                edge => machine.share_edge(edge as usize, place),
+            }
+        }
+    }
+
+    /// Replaces a silent edge by those options behind it that are needed.
+    pub(super) fn inline(&self, random: &mut Random) -> Option<Machine> {
+        let wasted = self.machine.edges.iter().zip(&self.usage.edges).map(|(edge, tally)| {
+            if edge.step == Step::Silent { f64::from(tally.offered - tally.taken).max(0.0).sqrt() } else { 0.0 }
+        });
+        let index = weighted(wasted, random)?;
+        let (Edge { from, to, .. }, strictness) = (self.machine.edges[index], log_uniform(0.5, 4.0, random));
+        let leads_here = |&edge: &usize| {
+            self.machine.edges[edge].step != Step::Silent && self.reaches(self.machine.edges[edge].to, from)
+        };
+        let mut needed: Vec<u32> = (0..self.machine.edges.len())
+            .filter(leads_here)
+            .flat_map(|edge| self.needed_after(edge, strictness))
+            .collect();
+        if self.reaches(self.machine.root.entry, from) {
+            needed.extend(self.usage.after(BOUNDARY).iter().map(|succession| succession.after));
+        }
+        needed.sort_unstable();
+        needed.dedup();
+        needed.retain(|&option| self.reaches(to, self.source_of(option, from)));
+        let mut machine = self.machine.clone();
+        self.offer(&mut machine, from, &needed, from);
+        machine.edges.swap_remove(index);
+        Some(machine)
+    }
+
+    /// Leads an edge into a copy of the places after it, so that the machine remembers it for longer.
+    pub(super) fn unroll(&self, random: &mut Random) -> Option<Machine> {
+        let chosen = if random.random_bool(0.5) {
+            self.wasteful_edge(random)?
+        } else {
+            weighted(self.usage.edges.iter().map(|t| f64::from(t.fired).sqrt()), random)?
+        };
+        let (entry, size) = (self.machine.edges[chosen], log_uniform(1.0, 6.0, random) as usize);
+        let mut copied = vec![entry.to];
+        while copied.len() < size {
+            let leaving: Vec<usize> = copied.iter().flat_map(|&place| self.outgoing.of(place)).collect();
+            let traffic = |&edge: &usize| {
+                if copied.contains(&self.machine.edges[edge].to) {
+                    0.0
+                } else {
+                    f64::from(self.usage.edges[edge].fired)
+                }
+            };
+            let Some(next) = weighted(leaving.iter().map(traffic), random) else { break };
+            copied.push(self.machine.edges[leaving[next]].to);
+        }
+        let mut machine = self.machine.clone();
+        let copies: Vec<Place> = copied.iter().map(|_| machine.add_place()).collect();
+        let copy_of = |place: Place| copied.iter().position(|&old| old == place).map_or(place, |index| copies[index]);
+        for (&old, &new) in copied.iter().zip(&copies) {
+            for index in self.outgoing.of(old) {
+                machine.share_edge(index, new);
+                if let Some(copy) = machine.edges.last_mut() {
+                    copy.to = copy_of(copy.to);
+                }
+            }
+            if old == self.exit_of(old) {
+                machine.connect(new, Step::Silent, old);
+            }
+        }
+        let every_twin = random.random_bool(0.5);
+        for (index, edge) in self.machine.edges.iter().enumerate() {
+            if index == chosen || every_twin && (edge.step, edge.to) == (entry.step, entry.to) {
+                machine.edges[index].to = copies[0];
+            }
+        }
+        Some(machine)
+    }
+
+    /// Leads an edge to another place that offers what follows it, and little else.
+    pub(super) fn redirect(&self, random: &mut Random) -> Option<Machine> {
+        let index = if random.random_bool(0.6) {
+            self.wasteful_edge(random)?
+        } else {
+            any_index(self.machine.edges.len(), random)
+        };
+        let (edge, successions) = (self.machine.edges[index], self.usage.after(index as u32));
+        let fired = self.usage.edges[index].fired;
+        let cost = |place: Place| {
+            let steps: smallvec::SmallVec<[Step; 32]> =
+                self.options(place).map(|option| self.machine.edges[option].step).collect();
+            let ends = self.reaches(place, self.exit_of(place));
+            let offers =
+                |after: u32| self.machine.edges.get(after as usize).map_or(ends, |edge| steps.contains(&edge.step));
+            let mut kept = Tally { offered: fired * (steps.len() + usize::from(ends)) as f32, ..Tally::default() };
+            for succession in successions {
+                if offers(succession.after) {
+                    kept.taken += succession.tally.taken
+                } else {
+                    kept.fired += succession.tally.fired
+                }
+            }
+            self.waste(kept) + self.loss(kept)
+        };
+        let target = super::merge::among_cheapest(self.fellows(edge.to).map(|place| (cost(place), place)), random)?;
+        let mut machine = self.machine.clone();
+        let every_twin = random.random_bool(0.3);
+        for (other, twin) in machine.edges.iter_mut().enumerate() {
+            if other == index || every_twin && (twin.step, twin.to) == (edge.step, edge.to) {
+                twin.to = target;
+            }
+        }
+        Some(machine)
+    }
+}

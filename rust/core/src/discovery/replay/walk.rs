@@ -1,0 +1,116 @@
+//! The local search that each child gets.
+
+use std::hash::BuildHasher;
+use std::sync::Mutex;
+
+use rand::RngExt;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::aim::Aim;
+use super::moves::Editor;
+use super::scoring::{Candidate, Scorer};
+use crate::Result;
+use crate::evolution::Birth;
+use crate::evolution::sorting::{covers, dominates};
+use crate::model::machine::Machine;
+
+const SHARDS: usize = 64;
+
+pub struct Walks<'a> {
+    scorer: &'a Scorer<'a>,
+    /// The work for one child.
+    budget: f64,
+    /// For each machine scored, by its hash, the first iteration that did so.
+    /// Only earlier iterations count as seen, so the order in which threads get here does not matter.
+    seen: [Mutex<FxHashMap<u64, u64>>; SHARDS],
+}
+
+impl<'a> Walks<'a> {
+    pub fn new(scorer: &'a Scorer<'a>) -> Self {
+        let typical = scorer.work(scorer.max_arcs / 10, scorer.max_arcs / 3);
+        let budget = 1e5 * libm::pow(typical / 2e4, 0.6);
+        Self { scorer, budget, seen: std::array::from_fn(|_| Mutex::default()) }
+    }
+
+    /// Tries `child`, then edits the better of it and its parent, and so on. Gives the models that extend the front.
+    pub fn from(&self, parent: &Candidate, child: Machine, birth: &mut Birth<3>) -> Result<Vec<Candidate>> {
+        birth.evaluations = 0;
+        let aim = Aim::new(birth.aim);
+        let mut walk = Walk { walks: self, aim, left: self.budget, tried: Vec::new(), found: Vec::new(), birth };
+        let mut current = parent.clone();
+        let mut child = Some(child).filter(|child| child.edges != parent.machine.edges);
+        while walk.left > 0.0 {
+            let Some(usage) = self.scorer.usage(&current, walk.birth.monitor)? else { break };
+            let editor = Editor::new(&current, usage, self.scorer.log, aim);
+            let bar = aim.value(&current.point());
+            let mut next = None;
+            while next.is_none() && walk.left > 0.0 {
+                let (edited, needs_pruning) = match child.take() {
+                    Some(child) => (Some(child), false),
+                    None => editor.edit(&mut walk.birth.random),
+                };
+                next = walk.attempt(edited, needs_pruning, bar)?;
+                if needs_pruning && let Some(grown) = next.take() {
+                    let usage = self.scorer.usage(&grown, walk.birth.monitor)?;
+                    let pruned = usage.and_then(|usage| Editor::new(&grown, usage, self.scorer.log, aim).pruned());
+                    next = walk
+                        .attempt(pruned, false, bar)?
+                        .or(Some(grown).filter(|grown| aim.value(&grown.point()) >= bar));
+                }
+            }
+            let Some(next) = next else { break };
+            current = next;
+        }
+        Ok(walk.found)
+    }
+}
+
+struct Walk<'a, 'b> {
+    walks: &'a Walks<'a>,
+    aim: Aim,
+    /// The work that may still be done.
+    left: f64,
+    tried: Vec<u64>,
+    found: Vec<Candidate>,
+    birth: &'a mut Birth<'b, 3>,
+}
+
+impl Walk<'_, '_> {
+    /// Scores a machine, if it is new and affordable. Gives it back if its value reaches `bar`, or `always`.
+    fn attempt(&mut self, machine: Option<Machine>, always: bool, bar: f64) -> Result<Option<Candidate>> {
+        let scorer = self.walks.scorer;
+        let before = self.left;
+        self.left -= machine.as_ref().map_or(1000.0, |machine| 2000.0 + 150.0 * machine.edges.len() as f64);
+        let Some(machine) = machine.and_then(Machine::reduced) else { return Ok(None) };
+        let hash = FxBuildHasher.hash_one(&machine);
+        let shard = &self.walks.seen[(hash >> 32) as usize % SHARDS];
+        let seen = || shard.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let is_old = self.tried.contains(&hash) || seen().get(&hash).is_some_and(|&first| first < self.birth.iteration);
+        if is_old || !always && machine.arcs() > scorer.max_arcs {
+            return Ok(None);
+        }
+        self.tried.push(hash);
+        let Some(language) = scorer.language(&machine) else {
+            self.left = 0.0;
+            return Ok(None);
+        };
+        // What costs more than is left gets a chance in proportion, so that on average the budget holds.
+        let work = scorer.work(language.automaton.states(), machine.edges.len());
+        self.left -= work;
+        if before > 0.0 && self.left < 0.0 && self.birth.random.random::<f64>() * work > before {
+            return Ok(None);
+        }
+        seen().entry(hash).or_insert(self.birth.iteration);
+        self.birth.evaluations += 1;
+        let goes_on = |candidate: &Candidate| always || self.left > 0.0 && self.aim.value(&candidate.point()) >= bar;
+        let candidate = scorer.score(machine, &language, goes_on, self.birth.monitor)?;
+        let (point, goes_on) = (candidate.point(), goes_on(&candidate));
+        let beaten = self.birth.points.iter().any(|member| dominates(member, &point))
+            || self.found.iter().any(|found| covers(&found.point(), &point));
+        if !beaten && candidate.arcs <= scorer.max_arcs {
+            self.found.push(candidate.clone());
+        }
+        self.left -= if goes_on { work / 2.0 } else { 0.0 };
+        Ok(goes_on.then_some(candidate))
+    }
+}
