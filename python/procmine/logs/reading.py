@@ -1,30 +1,88 @@
 """Reading a log."""
 
-import gzip
-from xml.etree import ElementTree
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
 
-import numpy as np
-import polars as pl
-
-from procmine._files import StrPath, read_bytes
+from procmine._progress import Progress
+from procmine.errors import LogError
+from procmine.logs import sources, streaming
+from procmine.logs.assembly import assemble
+from procmine.logs.cleaning import time_format
 from procmine.logs.log import EventLog
+from procmine.logs.options import ReadOptions
+from procmine.logs.parts import Part
+from procmine.logs.times import check_format
+
+Columns: TypeAlias = str | Sequence[str] | None
 
 
-def read_log(source: StrPath, *, lifecycle: str = "complete") -> EventLog:
-    content = read_bytes(source)
-    root = ElementTree.fromstring(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
-    traces = [
-        (
-            next((child.get("value") for child in trace if child.get("key") == "concept:name"), ""),
-            [{child.get("key"): child.get("value", "") for child in event} for event in trace.iterfind("{*}event")],
+def read_log(
+    source: Any,
+    *,
+    case: Columns = None,
+    activity: Columns = None,
+    timestamp: Columns = None,
+    timestamp_format: str | None = None,
+    lifecycle: Literal["complete", "all"] = "complete",
+    start_timestamp: Columns = None,
+    lifecycle_column: str | None = None,
+    classifier: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    skip_bad_rows: bool = False,
+    stream: bool = False,
+    progress: Progress | None = None,
+) -> EventLog:
+    """Read an event log. `log.account` says what was decided and what was left out.
+
+    Args:
+        source: A path, a folder, a pattern such as `logs/*.csv`, a list of those, or a polars, pandas or Arrow frame.
+            Files are XES, MXML, CSV, Excel or Parquet, perhaps in gzip or zip, and are told apart by their content.
+        case, activity: The column or XES key of each, or several to join with "+". By default, the usual names.
+        timestamp, start_timestamp: The column of the time at which an activity ended and began, or two that hold the
+            day and the time of day. "" says that there is none, which keeps the order of the file.
+        timestamp_format: A strftime pattern, "day-first", "month-first", "year-first", "excel", or "epoch-" with
+            "s", "ms", "us" or "ns". It is needed only where the dates are ambiguous.
+        lifecycle: "complete" takes an activity to be its `complete` event, and "all" keeps every event.
+        lifecycle_column: The column of the lifecycle transition, or "" for none.
+        classifier: The name of a classifier in an XES file, whose keys make up the activity.
+        separator, encoding, sheet: What to take where it cannot be told from the file.
+        skip_bad_rows: Leave out and count the rows that lack a case or an activity, or whose date does not parse.
+        stream: Keep only counted variants, for a log larger than memory.
+        progress: Called with the bytes read of a file and its size.
+    """
+    check_format(timestamp_format)
+    columns = map(_columns, (case, activity, timestamp, start_timestamp, lifecycle_column))
+    case_, activity_, timestamp_, start_, lifecycle_ = columns
+    options = ReadOptions(
+        case_, activity_, timestamp_, start_, lifecycle_, timestamp_format, lifecycle,
+        classifier, separator, encoding, sheet, skip_bad_rows, stream,
+    )  # fmt: skip
+    log = _read_here(sources.expand(source), options, progress)
+    if not len(log):
+        skipped = f" but {log.account.left_out.total():,} that were left out" * bool(log.account.left_out.total())
+        raise LogError(
+            f"{', '.join(log.account.sources[:3]) or 'the source'}: the log is empty: it has no events{skipped}"
         )
-        for trace in root.iterfind("{*}trace")
-    ]
-    if lifecycle != "all":
-        kept = [(n, [e for e in t if e.get("lifecycle:transition", "complete").lower() == "complete"]) for n, t in traces]
-        traces = kept if any(trace for _, trace in kept) else traces
-    rows = [(name, event["concept:name"], event.get("time:timestamp")) for name, trace in traces for event in trace]
-    events = pl.DataFrame(rows, dict.fromkeys(["case", "activity", "timestamp"], pl.String), orient="row")
-    events = events.with_columns(pl.col("timestamp").str.to_datetime("%+", time_zone="UTC", strict=False))
-    cases = pl.DataFrame({"case": [name for name, _ in traces]})
-    return EventLog._from_events(events, cases, np.cumsum([0, *(len(trace) for _, trace in traces)]))
+    return log
+
+
+def _columns(names: Columns) -> tuple[str, ...] | None:
+    return None if names is None else tuple(name for name in ([names] if isinstance(names, str) else names) if name)
+
+
+def _read_here(items: list[Any], options: ReadOptions, progress: Progress | None) -> EventLog:
+    def read_parts() -> Iterator[Part]:
+        return (part for item in items for part in sources.read_parts(item, options, progress))
+
+    if options.stream:
+        tally = streaming.stream(read_parts(), time_format(read_parts(), options), options)
+        return EventLog._from_counted(*tally.result())
+    parts = list(read_parts())
+    if any(part.roles is None for part in parts):
+        tally = streaming.stream(parts, time_format(parts, options), replace(options, stream=True))
+        return EventLog._from_counted(*tally.result())
+    log_attributes = {key: text for part in parts for key, text in part.log_attributes.items()}
+    return EventLog._from_cases(*assemble(parts, options), log_attributes)

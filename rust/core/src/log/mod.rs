@@ -1,7 +1,18 @@
-//! Event logs, reduced to what control flow needs: counted variants and their follows counts.
+//! Event logs: the hot loops of reading them, and their reduction to counted variants and follows counts.
 
+pub mod cases;
+pub mod dates;
+pub mod delimited;
 mod follows;
+mod gzip;
+mod texts;
 mod variants;
+pub mod xml;
 
 pub use follows::Follows;
+pub use gzip::gunzip;
+pub use texts::Texts;
 pub use variants::{Activity, MAX_ACTIVITIES, Variants};
+
+/// The most bytes in one XML tag or one row of delimited text.
+pub const MAX_FIELD_BYTES: usize = 1 << 20;

@@ -1,0 +1,116 @@
+"""From a file's rows to typed events: names become text, dates become instants, and bad rows are reported."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from procmine.logs.frames import UTC_MICROS, as_text, distinct_names, nulls, with_nulls
+from procmine.logs.options import ReadOptions, option
+from procmine.logs.parts import Part, bad_row
+from procmine.logs.roles import RESERVED
+from procmine.logs.times import format_of, in_utc, parse_times, settle_format
+
+TIME_ROLES = ("timestamp", "start_timestamp")
+
+
+@dataclass
+class Events:
+    """Typed events in file order. Either they have a case column, or the file has put them in cases."""
+
+    frame: pl.DataFrame
+    cases: pl.DataFrame | None
+    case_of_event: NDArray[np.uint32] | None
+
+
+def time_format(parts: Iterable[Part], options: ReadOptions) -> str:
+    """The format of the dates that do not speak for themselves."""
+    return options.timestamp_format or settle_format(time_columns(parts))
+
+
+def time_columns(parts: Iterable[Part]) -> Iterable[tuple[str, pl.Series]]:
+    for part in parts:
+        roles = part.roles.filled() if part.roles else {}
+        yield from ((part.source, _joined_times(part.rows, roles[role])) for role in TIME_ROLES if role in roles)
+
+
+def clean(part: Part, settled_format: str, options: ReadOptions) -> Events:
+    """The events of a part. What is decided or left out goes into the part's account."""
+    assert part.roles is not None
+    roles, account = part.roles.filled(), part.account
+    account.columns |= {role: " + ".join(names) for role, names in roles.items()}
+    columns = {role: _joined_names(part.rows, roles[role]) for role in ("case", "activity") if role in roles}
+    faults = {f"no {role}": (column.is_null(), "") for role, column in columns.items() if column.has_nulls()}
+    columns["timestamp"] = nulls("timestamp", len(part.rows), UTC_MICROS)
+    for role in filter(roles.__contains__, TIME_ROLES):
+        written = _joined_times(part.rows, roles[role])
+        format = format_of(written, settled_format)
+        columns[role] = parse_times(written, format)
+        if format != "typed" and written.count():
+            account.format.setdefault("dates", format)
+        if columns[role].count() < written.count():
+            failed = columns[role].is_null() & (as_text(written).str.strip_chars() != "").fill_null(False)
+            fault = f"a {role} that is no {format} date"
+            faults[fault] = (failed, f"correct it, give the {option('timestamp_format')}, or ")
+    if "lifecycle" in roles:
+        columns["lifecycle"] = _joined_names(part.rows, roles["lifecycle"])
+    frame = pl.DataFrame([column.alias(role) for role, column in columns.items()] + _attributes(part, options))
+    if not faults:
+        return Events(frame, part.cases, part.case_of_row)
+    kept = _good_rows(part, faults, options)
+    return Events(frame.filter(kept), part.cases, None if part.case_of_row is None else part.case_of_row[kept])
+
+
+def _good_rows(part: Part, faults: dict[str, tuple[pl.Series, str]], options: ReadOptions) -> NDArray[np.bool_]:
+    kept = np.ones(len(part.rows), bool)
+    if part.cases is None:
+        kept = np.logical_or.reduce([column.is_not_null().to_numpy() for column in part.rows])
+    found = {fault: kept & rows.to_numpy() for fault, (rows, _) in faults.items()}
+    first = {fault: int(rows.argmax()) for fault, rows in found.items() if rows.any()}
+    if first and not options.skip_bad_rows:
+        fault = min(first, key=first.__getitem__)
+        row = part.rows[first[fault]]
+        names = [name for names in part.roles.filled().values() for name in names] if part.roles else []
+        names = list(dict.fromkeys(names + row.columns))
+        text = ", ".join(as_text(row[name])[0] or "" for name in names).rstrip(", ")
+        raise bad_row(f"{part.source}: {part.place(first[fault])}", f"has {fault}", text, faults[fault][1])
+    for fault, rows in found.items():
+        part.account.left_out[f"rows with {fault}"] += int((rows & kept).sum())
+        kept &= ~rows
+    return kept
+
+
+def _joined_names(rows: pl.DataFrame, names: tuple[str, ...]) -> pl.Series:
+    texts = [as_text(rows[name]) for name in names]
+    texts = [with_nulls(text, (text.str.len_bytes() == 0).fill_null(False)) for text in texts]
+    if len(texts) == 1:
+        return texts[0]
+    # A part may be missing, as the lifecycle often is, but the others keep their places.
+    joined = pl.select(pl.concat_str([text.fill_null("") for text in texts], separator="+")).to_series()
+    return with_nulls(joined, joined.str.len_bytes() == len(texts) - 1)
+
+
+def _joined_times(rows: pl.DataFrame, names: tuple[str, ...]) -> pl.Series:
+    if len(names) == 1:
+        return rows[names[0]]
+    day = as_text(rows[names[0]]).str.replace(r"[ T]00:00:00(\.0+)?$", "")
+    rest = [as_text(rows[name]).fill_null("") for name in names[1:]]
+    return pl.select(pl.concat_str(day, *rest, separator=" ").str.strip_chars()).to_series().alias(" + ".join(names))
+
+
+def _attributes(part: Part, options: ReadOptions) -> list[pl.Series]:
+    if options.stream or part.roles is None:
+        return []
+    used = {names[0] for names in part.roles.filled().values() if len(names) == 1}
+    columns = [column for column in part.rows if column.name not in used]
+    names = distinct_names([column.name for column in columns], RESERVED)
+    return [ordinary(column).alias(name) for column, name in zip(columns, names, strict=True)]
+
+
+def ordinary(column: pl.Series) -> pl.Series:
+    """An attribute in one of the types that every format can hold, if that changes no value."""
+    if column.dtype == pl.Datetime:
+        return in_utc(column)
+    return as_text(column) if column.dtype in (pl.Categorical, pl.Enum, pl.Object) else column

@@ -1,0 +1,1 @@
+"""The file formats. Each reader yields the parts of one file."""

@@ -1,0 +1,92 @@
+"""Small operations on polars columns that several steps share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+UTC_MICROS = pl.Datetime("us", "UTC")
+UTC_NANOS = pl.Datetime("ns", "UTC")
+NO_TIME = -(2**63)
+
+
+def packed(text: pl.Series) -> tuple[bytes, NDArray[np.uint32]]:
+    """A column of text as the core takes it: the values end to end, and their lengths."""
+    joined = text.str.join("").cast(pl.Binary).item() if len(text) else b""
+    return joined, text.str.len_bytes().fill_null(0).to_numpy()
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """A column as a person would write it: 7.0, which is how pandas holds 7 beside a gap, is "7"."""
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration):
+        return pl.Series(column.name, [None if value is None else str(value) for value in column.to_list()], pl.String)
+    return column.cast(pl.String)
+
+
+def with_nulls(column: pl.Series, missing: pl.Series | NDArray[np.bool_]) -> pl.Series:
+    return column.scatter(np.flatnonzero(missing), None) if missing.any() else column
+
+
+def fits_nanoseconds(times: pl.Series) -> bool:
+    return not (times.dt.epoch("us").abs() >= 2**63 // 1000).any()
+
+
+def common_type(columns: Sequence[pl.Series]) -> list[pl.Series]:
+    """The columns in one type that loses nothing: the finest time, a float for mixed numbers, or else text."""
+    filled = [column for column in columns if column.null_count() < len(column)] or columns[:1]
+    types = {column.dtype for column in filled}
+    target: Any
+    if len(types) == 1:
+        (target,) = types
+    elif types <= {UTC_MICROS, UTC_NANOS}:
+        target = UTC_NANOS if all(map(fits_nanoseconds, filled)) else UTC_MICROS
+    elif all(dtype.is_numeric() for dtype in types):
+        target = pl.Int64 if all(dtype.is_integer() for dtype in types) else pl.Float64
+    else:
+        return [as_text(column) for column in columns]
+    return [column.cast(target) for column in columns]
+
+
+def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """The frames below each other, with the columns of all."""
+    if all(frame.schema == frames[0].schema for frame in frames[1:]):
+        return pl.concat(frames)
+    names = dict.fromkeys(name for frame in frames for name in frame.columns)
+    columns = [[frame.get_column(name, default=nulls(name, len(frame))) for frame in frames] for name in names]
+    return pl.DataFrame([pl.concat(common_type(pieces)) for pieces in columns])
+
+
+def nulls(name: str, length: int, dtype: Any = pl.String) -> pl.Series:
+    return pl.Series(name, [], dtype).clear(length)
+
+
+def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """The names, with " (2)" and so on after any that is taken or repeated."""
+    used, result = set(taken), []
+    for name in names:
+        free, number = name, 1
+        while free in used:
+            number += 1
+            free = f"{name} ({number})"
+        used.add(free)
+        result.append(free)
+    return result
+
+
+def rebuilt(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """The columns of these names. `select` would take a name such as `*` or `^a$` for a pattern."""
+    return pl.DataFrame([frame.get_column(name) for name in names])
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names for a message."""
+    quoted = [repr(shortened(str(name))) for name in names]
+    return ", ".join(quoted[:most]) + f" and {len(quoted) - most:,} more" * (len(quoted) > most)
+
+
+def shortened(text: str, most: int = 120) -> str:
+    return text if len(text) <= most else text[:most] + "…"
