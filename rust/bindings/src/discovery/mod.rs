@@ -4,10 +4,11 @@ mod evolution;
 mod settings;
 
 use procmine_core::discovery::paper::{self, Measures, Scores};
-use procmine_core::discovery::{causality, inductive, notation, require_events};
+use procmine_core::discovery::{causality, inductive, notation, replay, require_events};
 use procmine_core::evolution::Iteration;
 use procmine_core::model::matrix::Matrix;
 use pyo3::prelude::*;
+use rayon::prelude::*;
 use settings::{Settings, option};
 
 use crate::boundary::{guarded, run};
@@ -18,8 +19,31 @@ use crate::variants::Variants;
 type Arcs = Vec<(usize, usize)>;
 /// A matrix and its four measures.
 type PaperRow = (Arcs, [f64; 4]);
+/// A net, its fitness and its precision.
+type ScoredRow = (Net, f64, f64);
 /// For each iteration: evaluations, front size, hypervolume and the best of each objective.
 type History<const M: usize> = Vec<(u64, usize, f64, [f64; M])>;
+
+#[pyfunction]
+fn search_replay(
+    py: Python<'_>,
+    log: &Variants,
+    settings: &Settings,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<(Vec<ScoredRow>, History<3>)> {
+    run(py, progress.as_ref(), |monitor| {
+        let outcome = replay::search(&log.0, &settings.0, monitor)?;
+        Ok((outcome.models.into_iter().map(scored_row).collect(), history_rows(outcome.history)))
+    })
+}
+
+#[pyfunction]
+fn models_of_matrices(py: Python<'_>, log: &Variants, matrices: Vec<Arcs>) -> PyResult<Vec<ScoredRow>> {
+    run(py, None, |monitor| {
+        let matrices = matrices.into_par_iter().map(|arcs| Matrix::from_arcs(log.0.activities().len(), arcs));
+        matrices.map(|matrix| replay::model_of_matrix(&log.0, &matrix, monitor).map(scored_row)).collect()
+    })
+}
 
 #[pyfunction]
 fn search_paper(
@@ -82,6 +106,10 @@ fn read_nets(py: Python<'_>, lines: Vec<String>, activities: Vec<String>) -> PyR
     })
 }
 
+fn scored_row(model: replay::Scored) -> ScoredRow {
+    (Net(model.net), model.fitness, model.precision)
+}
+
 fn scores_row(scores: Scores) -> [f64; 4] {
     [scores.completeness, scores.generalization, scores.preciseness, scores.simplicity]
 }
@@ -92,6 +120,8 @@ fn history_rows<const M: usize>(history: Vec<Iteration<M>>) -> History<M> {
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Settings>()?;
+    module.add_function(wrap_pyfunction!(search_replay, module)?)?;
+    module.add_function(wrap_pyfunction!(models_of_matrices, module)?)?;
     module.add_function(wrap_pyfunction!(search_paper, module)?)?;
     module.add_function(wrap_pyfunction!(paper_scores, module)?)?;
     module.add_function(wrap_pyfunction!(dependencies, module)?)?;
