@@ -3,6 +3,7 @@
 mod error;
 mod monitor;
 pub mod random;
+pub mod vectors;
 
 pub mod log;
 

@@ -2,8 +2,10 @@
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::log::Activity;
+use crate::{Monitor, Result};
 
 /// A state of an automaton. State 0 is the start.
 pub type State = u32;
@@ -151,21 +153,99 @@ impl Automaton {
         let mut class: Vec<State> = vec![0; self.states()];
         let mut classes = 0;
         loop {
+            let edges: Vec<_> = self.edges.iter().map(|&(label, to)| (label, class[to as usize])).collect();
             let mut quotient = Self::default();
-            let mut known = FxHashMap::default();
-            let refined = (0..self.states() as State).map(|state| {
-                let edges: Vec<_> = self.edges(state).iter().map(|&(label, to)| (label, class[to as usize])).collect();
-                *known.entry((self.accepts(state), edges)).or_insert_with_key(|(accepting, edges)| {
-                    quotient.push_state(*accepting, edges.iter().copied());
+            let mut known = FxHashMap::with_capacity_and_hasher(self.states(), FxBuildHasher);
+            for (state, class) in (0..).zip(&mut class) {
+                let (accepting, edges) = (self.accepts(state), &edges[span(&self.ends, state)]);
+                *class = *known.entry((accepting, edges)).or_insert_with(|| {
+                    quotient.push_state(accepting, edges.iter().copied());
                     quotient.states() as State - 1
-                })
-            });
-            class = refined.collect();
+                });
+            }
             if std::mem::replace(&mut classes, quotient.states()) == classes {
                 return quotient;
             }
         }
     }
+
+    /// The smallest automaton of the complete runs read backwards, or `None` if it has more than `max_states`.
+    pub fn backwards(&self, max_states: usize, monitor: &Monitor) -> Result<Option<Self>> {
+        Incoming::new(self.states(), self.all_edges().collect()).read_backwards(&self.accepting, max_states, monitor)
+    }
+}
+
+/// The edges of an automaton without silent edges, deterministic or not, by their target.
+pub struct Incoming {
+    ends: Vec<u32>,
+    edges: Vec<(State, Activity, State)>,
+}
+
+impl Incoming {
+    /// Each edge is a source, an activity and a target.
+    pub fn new(states: usize, mut edges: Vec<(State, Activity, State)>) -> Self {
+        edges.sort_unstable_by_key(|edge| edge.2);
+        let ends = (0..states as State).map(|state| edges.partition_point(|edge| edge.2 <= state) as u32).collect();
+        Self { ends, edges }
+    }
+
+    /// For each state, whether an `accepting` one can be reached from it.
+    pub fn can_finish(&self, accepting: &[bool]) -> Vec<bool> {
+        let mut can_finish = accepting.to_vec();
+        let mut pending: Vec<State> = (0..accepting.len() as State).filter(|&s| accepting[s as usize]).collect();
+        while let Some(state) = pending.pop() {
+            let sources = self.edges[span(&self.ends, state)].iter().map(|edge| edge.0);
+            pending.extend(sources.filter(|&source| !std::mem::replace(&mut can_finish[source as usize], true)));
+        }
+        can_finish
+    }
+
+    /// An automaton of the runs from state 0 to an `accepting` state, read backwards, if `max_states` are enough.
+    /// Each of its states stands for the states from which what has been read so far completes a run.
+    pub fn read_backwards(
+        &self,
+        accepting: &[bool],
+        max_states: usize,
+        monitor: &Monitor,
+    ) -> Result<Option<Automaton>> {
+        let pack = |flags: &[bool]| flags.iter().rev().fold(0, |word, &flag| word << 1 | u64::from(flag));
+        let mut subsets = IndexSet::<SmallVec<[u64; 2]>, FxBuildHasher>::default();
+        subsets.insert(accepting.chunks(64).map(pack).collect());
+        let words = accepting.len().div_ceil(64);
+        let activities = self.edges.iter().map(|edge| edge.1 as usize + 1).max().unwrap_or(0);
+        let (mut sources, mut used) = (vec![0u64; activities * words], vec![0u64; activities.div_ceil(64)]);
+        let mut backwards = Automaton::default();
+        while let Some(subset) = subsets.get_index(backwards.states()) {
+            if subsets.len() > max_states {
+                return Ok(None);
+            }
+            monitor.check()?;
+            for &(source, activity, _) in ones(subset).flat_map(|state| &self.edges[span(&self.ends, state as State)]) {
+                sources[activity as usize * words + source as usize / 64] |= 1 << (source % 64);
+                used[activity as usize / 64] |= 1 << (activity % 64);
+            }
+            let holds_start = subset[0] & 1 == 1;
+            let edges = ones(&used).map(|activity| {
+                let sources = &mut sources[activity * words..][..words];
+                let known = subsets.get_index_of(&*sources);
+                let target = known.unwrap_or_else(|| subsets.insert_full(SmallVec::from_slice(sources)).0);
+                sources.fill(0);
+                (activity as Activity, target as State)
+            });
+            backwards.push_state(holds_start, edges);
+            used.fill(0);
+        }
+        Ok(Some(backwards))
+    }
+}
+
+/// The positions of the bits that are set, ascending.
+#[inline]
+pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| {
+        let rests = std::iter::successors((word != 0).then_some(word), |&w| Some(w & (w - 1)).filter(|&w| w != 0));
+        rests.map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+    })
 }
 
 #[inline]

@@ -62,6 +62,38 @@ impl RunTrie {
         child
     }
 
+    /// Continues `run` with each of `activities`, and notes each run on the way in `path`.
+    #[inline(always)]
+    pub(super) fn extend_all(
+        &mut self,
+        mut run: Run,
+        activities: &[Activity],
+        path: &mut [Run],
+        step: impl Fn(State, Activity) -> State,
+    ) {
+        let known = self.nodes.len() as Run;
+        let mut done = 0;
+        while done < activities.len() && run < known {
+            run = self.extend(run, activities[done], |state| step(state, activities[done]));
+            path[done] = run;
+            done += 1;
+        }
+        if done == activities.len() {
+            return;
+        }
+        // Below a new node everything is new, so the rest is a chain that needs no look-up.
+        let mut state = self.state(run);
+        let first = &mut self.nodes[run as usize];
+        (first.first_child, first.taken) = (run + 1, 1);
+        self.nodes.extend(activities[done..].iter().zip(&mut path[done..]).map(|(&activity, noted)| {
+            (state, run) = (step(state, activity), run + 1);
+            *noted = run;
+            Node { parent: run - 1, first_child: run + 1, next_sibling: ROOT, state, activity, taken: 1 }
+        }));
+        let last = &mut self.nodes[run as usize];
+        (last.first_child, last.taken) = (ROOT, 0);
+    }
+
     /// Records, once all runs are in, how many cases end with each.
     pub fn count_cases(&mut self, complete_runs: impl Iterator<Item = (Run, u64)>) {
         self.cases.clear();

@@ -1,0 +1,92 @@
+//! A log and a net, prepared for the measures that compare them.
+
+use super::Budget;
+use super::aligned::Method;
+use super::explore::{Alphabet, IndexedNet, Language, Routes};
+use super::sequences::Sequences;
+use crate::log::{Activity, Variants};
+use crate::model::net::PetriNet;
+use crate::{Error, Monitor, Result};
+
+/// The traces of a log and a net over one alphabet. Its rows are the variants that have finished cases, in order, and
+/// then those that have running ones.
+pub struct Check {
+    activities: Vec<String>,
+    pub(super) net: IndexedNet,
+    pub(super) routes: Routes,
+    pub(super) traces: Sequences<Activity>,
+    pub(super) cases: Vec<u64>,
+    pub(super) first_running: usize,
+    pub(super) budget: Budget,
+}
+
+impl Check {
+    /// `running` says for each variant how many of its cases are unfinished, or is empty if none is.
+    pub fn new(log: &Variants, running: &[u64], net: &PetriNet, budget: Budget) -> Result<Self> {
+        if log.is_empty() {
+            return Err(Error::Log("the log has no cases to check".into()));
+        }
+        let too_many = running.iter().zip(log.counts()).any(|(running, cases)| running > cases);
+        if too_many || ![0, log.len()].contains(&running.len()) {
+            return Err(Error::Option("the running cases do not match the log".into()));
+        }
+        let alphabet = Alphabet::new(net, log.activities())?;
+        let recode: Vec<Activity> = log.activities().iter().map(|name| alphabet.code(name)).collect();
+        let unfinished = |variant: usize| running.get(variant).copied().unwrap_or(0);
+        let finished = log.counts().iter().enumerate().map(|(variant, cases)| (variant, cases - unfinished(variant)));
+        let mut rows: Vec<(usize, u64)> = finished.filter(|row| row.1 > 0).collect();
+        let first_running = rows.len();
+        rows.extend(running.iter().copied().enumerate().filter(|row| row.1 > 0));
+        let traces = rows.iter().map(|row| log.trace(row.0).iter().map(|&code| recode[code as usize])).collect();
+        let (cases, net) = (rows.iter().map(|row| row.1).collect(), IndexedNet::new(net, &alphabet));
+        Ok(Self {
+            activities: alphabet.names(),
+            routes: Routes::silent(&net),
+            net,
+            traces,
+            cases,
+            first_running,
+            budget,
+        })
+    }
+
+    /// The activities of the log and the net together, which the codes of moves index.
+    pub fn activities(&self) -> &[String] {
+        &self.activities
+    }
+
+    /// The cases of each row.
+    pub fn cases(&self) -> &[u64] {
+        &self.cases
+    }
+
+    pub(super) fn is_running(&self, row: usize) -> bool {
+        row >= self.first_running
+    }
+
+    pub(super) fn language<'a>(&'a self, max_bytes: usize, monitor: &'a Monitor) -> Language<'a> {
+        Language::new(&self.net, &self.routes, max_bytes, monitor)
+    }
+}
+
+/// The two measures by which models are ranked.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Scores {
+    /// The mean over cases of 1 − cost / (trace length + shortest run).
+    pub fitness: f64,
+    /// Moves taken over moves enabled, along the aligned runs.
+    pub precision: f64,
+}
+
+/// The exact fitness and precision of `net` on `log`, or [`Error::Limit`] as soon as one case passes the `budget`.
+pub fn score(log: &Variants, net: &PetriNet, budget: Budget, monitor: &Monitor) -> Result<Scores> {
+    let check = Check::new(log, &[], net, budget)?;
+    let aligned = check.align_rows(Method::Auto, true, monitor)?;
+    Ok(Scores { fitness: check.fitness(&aligned).0, precision: check.precision(&aligned, monitor)? })
+}
+
+/// 1 / (1 + how far the mean degree of places and transitions is above 2).
+pub fn simplicity(net: &PetriNet) -> f64 {
+    let nodes = (net.places().len() + net.transitions().len()).max(1);
+    1.0 / (1.0 + (2.0 * net.arcs() as f64 / nodes as f64 - 2.0).max(0.0))
+}

@@ -1,0 +1,199 @@
+//! Visible steps between markings. A silent transition fires only once a step needs it, so the many markings that
+//! differ by silent moves in other branches are never met.
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Edge, Goal, Marking, Markings, Routes, TransitionIndex};
+use crate::Result;
+use crate::log::Activity;
+use crate::model::automaton::{Incoming, State, ones};
+
+/// Some silent transitions, followed by the visible one if the goal is to fire one.
+pub type Step = u32;
+
+/// A marking met on the way to a goal, with the visit and the transition that led to it.
+#[derive(Clone, Copy)]
+struct Visit {
+    marking: Marking,
+    previous: u32,
+    transition: TransitionIndex,
+}
+
+pub struct Steps<'a> {
+    pub markings: Markings<'a>,
+    routes: &'a Routes,
+    known: FxHashMap<(Marking, Goal), Range<Step>>,
+    known_detours: FxHashMap<(Marking, Goal), Range<Step>>,
+    /// The target of each step, its label, and its part of `firings`.
+    steps: Vec<(Marking, Option<Activity>, Range<u32>)>,
+    firings: Vec<TransitionIndex>,
+    visits: Vec<Visit>,
+    visited: Vec<bool>,
+    chosen: Vec<Edge>,
+}
+
+impl<'a> Steps<'a> {
+    /// `routes` are the net's silent routes.
+    pub fn new(markings: Markings<'a>, routes: &'a Routes) -> Self {
+        let (known, known_detours, steps, firings, visits, visited, chosen) = Default::default();
+        Self { markings, routes, known, known_detours, steps, firings, visits, visited, chosen }
+    }
+
+    /// The ways from `marking` to `goal`. Whatever another way could go on to do, one of these can too.
+    #[inline]
+    pub fn all(&mut self, marking: Marking, goal: Goal) -> Result<Range<Step>> {
+        if let Some(steps) = self.known.get(&(marking, goal)) {
+            return Ok(steps.clone());
+        }
+        let steps = self.explore(marking, goal, self.routes, usize::MAX, matches!(goal, Goal::Fire(_)))?;
+        self.known.insert((marking, goal), steps.clone());
+        self.markings.other_bytes += 32;
+        Ok(steps)
+    }
+
+    /// Whether there is a way from `marking` to `goal`.
+    #[inline]
+    pub fn reaches(&mut self, marking: Marking, goal: Goal) -> Result<bool> {
+        let (mut edges, net) = (self.markings.edges(marking), self.markings.net);
+        let at_once = edges.any(|edge| net.arcs(self.markings.transition(edge)).label.map(Goal::Fire) == Some(goal));
+        Ok(at_once || !self.all(marking, goal)?.is_empty())
+    }
+
+    /// The steps with which a cheapest way to `goal` can start if other activities may come first.
+    /// `routes` are the net's routes along any transitions.
+    #[inline]
+    pub fn detours(&mut self, marking: Marking, goal: Goal, routes: &Routes) -> Result<Range<Step>> {
+        if let Some(steps) = self.known_detours.get(&(marking, goal)) {
+            return Ok(steps.clone());
+        }
+        let steps = self.explore(marking, goal, routes, usize::MAX, true)?;
+        self.known_detours.insert((marking, goal), steps.clone());
+        self.markings.other_bytes += 32;
+        Ok(steps)
+    }
+
+    /// A shortest way from `marking` to `goal`, if one is found among the nearest `max_visits` markings.
+    pub fn nearest(&mut self, marking: Marking, goal: Goal, max_visits: usize) -> Result<Option<Step>> {
+        Ok(self.explore(marking, goal, self.routes, max_visits, false)?.next())
+    }
+
+    #[inline]
+    pub fn target(&self, step: Step) -> Marking {
+        self.steps[step as usize].0
+    }
+
+    /// The activity of a step. One that reaches the end has none.
+    #[inline]
+    pub fn label(&self, step: Step) -> Option<Activity> {
+        self.steps[step as usize].1
+    }
+
+    /// The transitions of a step, last first.
+    pub fn firings(&self, step: Step) -> &[TransitionIndex] {
+        let span = &self.steps[step as usize].2;
+        &self.firings[span.start as usize..span.end as usize]
+    }
+
+    /// The distinct markings that `activity` leads to from any of `markings`, sorted.
+    pub fn advance(&mut self, markings: &[Marking], activity: Activity, targets: &mut Vec<Marking>) -> Result<()> {
+        targets.clear();
+        for &marking in markings {
+            targets.extend(self.all(marking, Goal::Fire(activity))?.map(|step| self.target(step)));
+        }
+        targets.sort_unstable();
+        targets.dedup();
+        Ok(())
+    }
+
+    /// The activities that may follow any of `markings`, and perhaps a few more, ascending.
+    pub fn candidates(&mut self, markings: &[Marking], activities: &mut Vec<Activity>) {
+        let net = self.markings.net;
+        let mut words = smallvec::SmallVec::<[u64; 4]>::from_elem(0, net.labelled.len().div_ceil(64));
+        for &marking in markings {
+            for transition in self.markings.edges(marking).map(|edge| self.markings.transition(edge)) {
+                match net.arcs(transition).label {
+                    Some(label) => words[label as usize / 64] |= 1 << (label % 64),
+                    None => words.iter_mut().zip(self.routes.served_by(transition)).for_each(|(word, w)| *word |= w),
+                }
+            }
+        }
+        activities.clear();
+        activities.extend(ones(&words).map(|activity| activity as Activity));
+    }
+
+    /// The edges between all the markings that steps lead to, and for each marking whether a run may end there.
+    /// The markings are numbered afresh, the initial one first.
+    pub fn whole_graph(&mut self) -> Result<(Incoming, Vec<bool>)> {
+        let mut states = IndexSet::<Marking, FxBuildHasher>::from_iter([Markings::INITIAL]);
+        let (mut edges, mut accepting, mut activities) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(&marking) = states.get_index(accepting.len()) {
+            self.candidates(&[marking], &mut activities);
+            for &activity in &activities {
+                for step in self.all(marking, Goal::Fire(activity))? {
+                    edges.push((accepting.len() as State, activity, states.insert_full(self.target(step)).0 as State));
+                }
+            }
+            accepting.push(!self.all(marking, Goal::Finish)?.is_empty());
+        }
+        Ok((Incoming::new(accepting.len(), edges), accepting))
+    }
+
+    fn explore(
+        &mut self,
+        start: Marking,
+        goal: Goal,
+        routes: &Routes,
+        max_visits: usize,
+        every_way: bool,
+    ) -> Result<Range<Step>> {
+        self.visits.drain(..).for_each(|visit| self.visited[visit.marking as usize] = false);
+        self.visit(Visit { marking: start, previous: 0, transition: 0 });
+        self.markings.check_limits()?;
+        let first = self.steps.len() as Step;
+        let mut next = 0;
+        while next < self.visits.len().min(max_visits) && (every_way || self.steps.len() == first as usize) {
+            let marking = self.visits[next].marking;
+            if self.markings.meets(marking, goal) {
+                self.record(marking, next, None);
+                break;
+            }
+            self.markings.toward(marking, goal, routes, &mut self.chosen);
+            for index in 0..self.chosen.len() {
+                let edge = self.chosen[index];
+                let (transition, target) = (self.markings.transition(edge), self.markings.target(marking, edge)?);
+                if self.markings.net.arcs(transition).label.is_none() {
+                    self.visit(Visit { marking: target, previous: next as u32, transition });
+                } else {
+                    self.record(target, next, Some(transition));
+                }
+            }
+            next += 1;
+        }
+        Ok(first..self.steps.len() as Step)
+    }
+
+    #[inline]
+    fn visit(&mut self, visit: Visit) {
+        if self.visited.len() <= visit.marking as usize {
+            self.visited.resize(2 * self.markings.len(), false);
+        }
+        if !std::mem::replace(&mut self.visited[visit.marking as usize], true) {
+            self.visits.push(visit);
+        }
+    }
+
+    fn record(&mut self, target: Marking, mut visit: usize, last: Option<TransitionIndex>) {
+        let start = self.firings.len();
+        self.firings.extend(last);
+        while visit != 0 {
+            self.firings.push(self.visits[visit].transition);
+            visit = self.visits[visit].previous as usize;
+        }
+        let label = last.and_then(|transition| self.markings.net.arcs(transition).label);
+        self.steps.push((target, label, start as u32..self.firings.len() as u32));
+        self.markings.other_bytes += 16 + 4 * (self.firings.len() - start);
+    }
+}

@@ -1,0 +1,178 @@
+//! Alignments with a net that has too many markings to list.
+//!
+//! A search finds the least cost of a trace, trying concurrent transitions in one order only. The tie rule then picks
+//! each move by asking whether that cost can still be met after it. The rule reads from the end, so all this happens
+//! in the reversed net. Where that proves too hard, the net is searched as it stands and the rule reads from the start.
+
+mod cheapest;
+mod components;
+mod estimate;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::Budget;
+use super::explore::{IndexedNet, Markings, Routes, within_limit};
+use super::moves::{Kind, Move};
+use crate::log::Activity;
+use crate::{Error, Monitor, Result};
+use cheapest::Cheapest;
+use components::Components;
+use estimate::NEVER;
+
+/// Cases are searched in this many parts, whatever the threads, so that each meets the same caches and limits.
+const PARTS: usize = 4;
+
+/// What became of one trace.
+pub enum Outcome {
+    /// An optimal alignment, and whether it is the one that the tie rule picks.
+    Aligned(Vec<Move>, bool),
+    /// The search ran out of budget, having shown that the trace costs at least this much.
+    OverBudget(u32),
+}
+
+/// A net in one direction, with what the search looks up in it.
+struct Oriented {
+    net: IndexedNet,
+    silent_routes: Routes,
+    any_routes: Routes,
+    components: Components,
+}
+
+impl Oriented {
+    fn new(net: IndexedNet, monitor: &Monitor) -> Result<Self> {
+        let components = Components::find(&net, monitor)?;
+        Ok(Self { silent_routes: Routes::silent(&net), any_routes: Routes::any(&net), components, net })
+    }
+}
+
+pub struct Search<'a> {
+    forwards: Oriented,
+    backwards: Oriented,
+    budget: &'a Budget,
+    monitor: &'a Monitor,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(net: &IndexedNet, budget: &'a Budget, monitor: &'a Monitor) -> Result<Self> {
+        let (forwards, backwards) = (Oriented::new(net.clone(), monitor)?, Oriented::new(net.reversed(), monitor)?);
+        Ok(Self { forwards, backwards, budget, monitor })
+    }
+
+    /// The length of the shortest complete run.
+    pub fn shortest_run(&self) -> Result<u32> {
+        for oriented in [&self.forwards, &self.backwards] {
+            let mut cheapest = self.cheapest(oriented);
+            let start = &mut vec![Markings::INITIAL];
+            let cost = cheapest.start(&[], false).and_then(|()| cheapest.cost(0, start, 0, NEVER));
+            if let Some(cost) = within_limit(cost)? {
+                return cost.ok_or_else(super::no_complete_run);
+            }
+        }
+        Err(self.budget.exceeded("finding a complete run of the model, if it has one,"))
+    }
+
+    /// Aligns each trace. With `must_finish`, a trace that is over budget is an error.
+    pub fn align(&self, traces: &[&[Activity]], running: bool, must_finish: bool) -> Result<Vec<Outcome>> {
+        let failed = AtomicBool::new(false);
+        let parts = traces.par_chunks(traces.len().div_ceil(PARTS).max(1)).map(|traces| {
+            let mut part = Part { search: self, cheapest: None, backwards: !running, running };
+            let outcomes = traces.iter().map(|trace| {
+                let outcome = if failed.load(Relaxed) { Outcome::OverBudget(0) } else { part.align(trace)? };
+                if must_finish && matches!(outcome, Outcome::OverBudget(_)) {
+                    failed.store(true, Relaxed);
+                    return Err(self.budget.exceeded("aligning a case"));
+                }
+                self.monitor.advance(1);
+                Ok(outcome)
+            });
+            outcomes.collect::<Result<Vec<_>>>()
+        });
+        Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    fn cheapest<'s>(&'s self, oriented: &'s Oriented) -> Cheapest<'s> {
+        Cheapest::new(oriented, self.budget.states, self.budget.bytes() / PARTS, self.monitor)
+    }
+}
+
+/// The search through one part of the traces, which share what it learns about the net.
+struct Part<'a> {
+    search: &'a Search<'a>,
+    cheapest: Option<Cheapest<'a>>,
+    backwards: bool,
+    running: bool,
+}
+
+impl Part<'_> {
+    fn align(&mut self, trace: &[Activity]) -> Result<Outcome> {
+        let first = self.attempt(trace)?;
+        let Outcome::OverBudget(least) = first else { return Ok(first) };
+        if self.running {
+            return Ok(first);
+        }
+        // Whichever direction succeeds is tried first from now on.
+        self.backwards = !self.backwards;
+        Ok(match self.attempt(trace)? {
+            Outcome::OverBudget(other) => Outcome::OverBudget(least.max(other)),
+            aligned => aligned,
+        })
+    }
+
+    fn attempt(&mut self, trace: &[Activity]) -> Result<Outcome> {
+        let (search, is_fresh) = (self.search, self.cheapest.is_none());
+        let oriented = if self.backwards { &search.backwards } else { &search.forwards };
+        let cheapest = self.cheapest.get_or_insert_with(|| search.cheapest(oriented));
+        let mut events = trace.to_vec();
+        if self.backwards {
+            events.reverse();
+        }
+        let mut least = 0;
+        match first_cheapest(cheapest, &events, self.running, &mut least) {
+            Ok(mut moves) => {
+                if self.backwards {
+                    moves.reverse();
+                }
+                Ok(Outcome::Aligned(moves, self.backwards))
+            }
+            Err(Error::Limit(_)) => {
+                let (least, others_took_the_memory) =
+                    (least.max(cheapest.least), !is_fresh && !cheapest.is_out_of_states());
+                self.cheapest = None;
+                if others_took_the_memory { self.attempt(trace) } else { Ok(Outcome::OverBudget(least)) }
+            }
+            Err(other) => Err(other),
+        }
+    }
+}
+
+/// Of the cheapest alignments, the one that from its start prefers a synchronous move, then a log move, then the model
+/// move that sorts first. Its cost goes into `total` as soon as that is known.
+fn first_cheapest(cheapest: &mut Cheapest, trace: &[Activity], running: bool, total: &mut u32) -> Result<Vec<Move>> {
+    cheapest.start(trace, running)?;
+    let (mut markings, mut next, mut candidates) = (vec![Markings::INITIAL], Vec::new(), Vec::new());
+    *total = cheapest.cost(0, &mut markings, 0, NEVER)?.ok_or_else(super::no_complete_run)?;
+    let (mut moves, mut position, mut to_go) = (Vec::with_capacity(trace.len()), 0, *total);
+    while to_go > 0 {
+        cheapest.steps.candidates(&markings, &mut candidates);
+        let on_event = trace.get(position).into_iter().flat_map(|&event| [(Kind::Sync, event), (Kind::Log, event)]);
+        let mut options = on_event.chain(candidates.iter().map(|&activity| (Kind::Model, activity)));
+        loop {
+            let (kind, activity) = options.next().expect("some move explains an optimal cost");
+            match kind {
+                Kind::Log => next.clone_from(&markings),
+                Kind::Sync | Kind::Model => cheapest.steps.advance(&markings, activity, &mut next)?,
+            }
+            let (after, rest) = (position + usize::from(kind != Kind::Model), to_go - u32::from(kind != Kind::Sync));
+            if cheapest.cost(after, &mut next, rest, rest)?.is_some() {
+                moves.push(Move { kind, activity });
+                (position, to_go) = (after, rest);
+                break;
+            }
+        }
+        std::mem::swap(&mut markings, &mut next);
+    }
+    moves.extend(trace[position..].iter().map(|&activity| Move { kind: Kind::Sync, activity }));
+    Ok(moves)
+}
