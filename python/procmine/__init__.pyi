@@ -1,7 +1,11 @@
+from .conformance import Alignment as Alignment
 from .conformance import ConformanceResult as ConformanceResult
+from .conformance import Soundness as Soundness
+from .conformance import TokenReplay as TokenReplay
 from .conformance import check as check
 from .conformance import simulate as simulate
 from .conformance import soundness as soundness
+from .conformance import token_replay as token_replay
 from .discovery import NSGA2 as NSGA2
 from .discovery import InductiveMiner as InductiveMiner
 from .discovery import MoDProM as MoDProM

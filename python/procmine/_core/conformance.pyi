@@ -1,1 +1,46 @@
-__all__: list[str] = []
+from collections.abc import Sequence
+from typing import Literal, Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from procmine._core.net import Net
+from procmine._core.variants import Variants
+from procmine._progress import Progress
+
+__all__ = ["Aligned", "Check", "find_flaw", "play_out", "simplicity"]
+
+_Flaw: TypeAlias = Literal["unbounded", "deadlock", "tokens left", "livelock", "goes on", "dead transitions"]
+
+@final
+class Check:
+    """Its rows are the variants that have finished cases, and then those that have running ones."""
+
+    def __new__(cls, log: Variants, running: NDArray[np.uint64], net: Net, states: int, megabytes: int) -> Self: ...
+    @property
+    def activities(self) -> list[str]: ...
+    def align(self, search: bool, progress: Progress | None) -> Aligned: ...
+    def fitness(self, aligned: Aligned) -> tuple[float, float]: ...
+    def pooled_fitness(self, aligned: Aligned) -> float: ...
+    def precision(self, aligned: Aligned) -> float: ...
+    def prefix_precision(self) -> tuple[float, float]: ...
+    def firings(self, aligned: Aligned) -> list[int]: ...
+    def generalization(self, firings: Sequence[int]) -> float: ...
+    def replay_tokens(self, progress: Progress | None) -> NDArray[np.uint64]:
+        """Missing, remaining, consumed and produced, row after row."""
+
+@final
+class Aligned:
+    def costs(self) -> NDArray[np.uint32]: ...
+    def worst_costs(self) -> NDArray[np.uint32]: ...
+    def status(self) -> NDArray[np.uint8]:
+        """For each row: 0 exact, 1 optimal by the other tie rule, 2 over budget."""
+
+    def moves(self) -> tuple[NDArray[np.uint8], NDArray[np.uint16], NDArray[np.int64]]:
+        """The kind of each move (0 synchronous, 1 log, 2 model), its activity, and the offsets of the rows."""
+
+def simplicity(net: Net) -> float: ...
+def find_flaw(net: Net) -> tuple[_Flaw, list[int], list[int], list[tuple[int, int]]] | None: ...
+def play_out(
+    net: Net, cases: int, noise: float, max_length: int, seed: int
+) -> tuple[NDArray[np.uint16], NDArray[np.int64]]: ...

@@ -8,17 +8,13 @@ from contextlib import contextmanager
 import click
 
 from procmine._progress import Progress
+from procmine._text import printable as printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, for programs.")
 
 
 def print_json(result: object) -> None:
     click.echo(json.dumps(result, ensure_ascii=False, indent=2, default=str))
-
-
-def printable(text: str) -> str:
-    """Text from a file, with control characters spelled out so that they cannot drive the terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,0 +1,116 @@
+"""`procmine check`: how a log and a model agree, and what deviates."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from procmine._text import printable
+from procmine.cli.folder import out_option, write_folder
+from procmine.cli.options import LogLoader, log_options
+from procmine.cli.output import json_option, print_json, print_table, progress_bar
+from procmine.conformance import ConformanceResult, check, soundness
+from procmine.conformance.subject import MAX_MEMORY, MAX_STATES
+from procmine.errors import LimitError
+from procmine.logs import csv_bytes
+from procmine.models import ProcessModel, read_model
+
+BELOW_MINIMUM = 3
+_POSITIVE = click.IntRange(1)
+
+
+@click.command()
+@log_options
+@click.argument("model_path", metavar="MODEL")
+@click.option("--running", is_flag=True, help="Check every case as a prefix: being unfinished is no deviation.")
+@click.option("--running-until", multiple=True, metavar="NAME", help="The same for cases without these activities.")
+@click.option("--show", multiple=True, metavar="CASE", help="Print the alignment of this case. Repeatable.")
+@click.option("--all-measures", is_flag=True, help="Add token replay, prefix precision, generalization and simplicity.")
+@click.option("--top", type=click.IntRange(0), default=10, show_default=True, help="The deviations to print.")
+@click.option("--min-fitness", type=click.FloatRange(0, 1), help=f"Exit with {BELOW_MINIMUM} if fitness is lower.")
+@click.option("--process", metavar="NAME", help="The process or pool to read, if a BPMN file has several.")
+@click.option("--initial-marking", multiple=True, metavar="PLACE", help="A token at the start. Repeatable.")
+@click.option("--final-marking", multiple=True, metavar="PLACE", help="A token at the end. Repeatable.")
+@click.option("--max-states", type=_POSITIVE, default=MAX_STATES, show_default=True, help="The budget of one case.")
+@click.option("--max-memory", type=_POSITIVE, default=MAX_MEMORY, show_default=True, help="Megabytes for markings.")
+@out_option("Write cases.csv, variants.csv, deviations.csv and summary.json here.")
+@json_option
+def command(
+    load_log: LogLoader,
+    model_path: str,
+    show: tuple[str, ...],
+    all_measures: bool,
+    top: int,
+    min_fitness: float | None,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Hold LOG against MODEL, a PNML or BPMN file, and list what deviates."""
+    markings = {name: options.pop(name) or None for name in ("initial_marking", "final_marking")}
+    model = read_model(model_path, process=options.pop("process"), **markings)
+    log = load_log()
+    with progress_bar("Aligning") as progress:
+        result = check(log, model, running_until=options.pop("running_until") or None, progress=progress, **options)
+    alignments = [result.alignment(case) for case in show]
+    scores = {"cases": len(log)} | _scores(result, all_measures)
+    sound, verdict = _verdict(model)
+    summary = scores | {
+        "over_budget": result.over_budget,
+        "fitness_bounds": result.fitness_bounds,
+        "running_cases": result.running_cases,
+        "standard_ties": result.standard_ties,
+        "sound": sound,
+        "soundness": verdict,
+        "notes": result.notes,
+    }
+    if out is not None:
+        tables = {"variants": result.variants, "deviations": result.deviations}
+        tables |= {"cases": result.cases} if log.has_events else {}
+        files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+        write_folder(out, files | {"summary.json": json.dumps(summary, ensure_ascii=False, indent=2).encode()})
+    if as_json:
+        shown = {alignment.case: alignment.to_polars().to_dicts() for alignment in alignments}
+        print_json(summary | {"deviations": result.deviations.head(top).to_dicts(), "alignments": shown})
+    else:
+        _print(result, scores, verdict, top)
+        for alignment in alignments:
+            click.echo(f"\n{alignment}")
+    if min_fitness is not None and result.fitness < min_fitness:
+        click.echo(f"procmine: fitness {result.fitness:.6f} is below {min_fitness}", err=True)
+        raise click.exceptions.Exit(BELOW_MINIMUM)
+
+
+def _scores(result: ConformanceResult, all_measures: bool) -> dict[str, Any]:
+    names = ["fitting_cases", "fitting_share", "fitness", "pooled_fitness", "precision", "f_score"]
+    names += ["generalization", "simplicity", "prefix_precision", "prefix_coverage"] * all_measures
+    scores = {name: getattr(result, name) for name in names}
+    if all_measures:
+        tokens = result.token_replay
+        scores |= {"token_fitness": tokens.fitness, "missing_tokens": tokens.missing}
+        scores |= {"remaining_tokens": tokens.remaining}
+    return scores
+
+
+def _verdict(model: ProcessModel) -> tuple[bool | None, str]:
+    try:
+        verdict = soundness(model)
+    except LimitError as error:
+        return None, f"Soundness is unknown: {error}."
+    return verdict.sound, verdict.reason
+
+
+def _print(result: ConformanceResult, scores: dict[str, Any], verdict: str, top: int) -> None:
+    for name, value in scores.items():
+        label = name.replace("f_score", "f-score").replace("_", " ").capitalize()
+        click.echo(f"{label:<18}{value:.6f}" if isinstance(value, float) else f"{label:<18}{value:,}")
+    click.echo("\n" + "\n".join(map(printable, [verdict, *result.notes])))
+    deviations = result.deviations
+    if top and len(deviations):
+        click.echo(f"\nDeviations{f' ({top} of {len(deviations):,})' if len(deviations) > top else ''}")
+        rows = deviations.head(top).select("cases", "share", "description", "examples").rows()
+        print_table(
+            ["cases", "share", "what", "for example"],
+            [(cases, f"{share:6.1%}", words, ", ".join(ids[:3])) for cases, share, words, ids in rows],
+        )

@@ -1,0 +1,19 @@
+"""Holding a log against a model: alignments, token replay, soundness and simulation."""
+
+from .alignment import Alignment, Move
+from .result import ConformanceResult, check
+from .simulation import simulate
+from .tokens import TokenReplay, token_replay
+from .verdict import Soundness, soundness
+
+__all__ = [
+    "Alignment",
+    "ConformanceResult",
+    "Move",
+    "Soundness",
+    "TokenReplay",
+    "check",
+    "simulate",
+    "soundness",
+    "token_replay",
+]
