@@ -32,4 +32,7 @@ from .models import read_model as read_model
 from .probability import BayesianNetwork as BayesianNetwork
 from .probability import MarkovChain as MarkovChain
 from .probability import OutcomePredictor as OutcomePredictor
+from .probability import read_cases as read_cases
+from .probability import read_chain as read_chain
 from .probability import read_network as read_network
+from .probability import read_predictor as read_predictor

@@ -1,1 +1,12 @@
-//! Bayesian networks and Markov chains.
+//! Bayesian networks, Markov chains, and the boosted trees that predict running cases.
+
+pub mod boosting;
+mod chain;
+pub mod inference;
+pub mod learning;
+mod network;
+mod rows;
+
+pub use chain::Chain;
+pub use network::{Network, Shape};
+pub use rows::{Rows, State, UNOBSERVED};

@@ -1,0 +1,64 @@
+"""SamIam's case file: unquoted CSV with one column a node, and N/A for what is unobserved."""
+
+import csv
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from procmine._files import StrPath, read_bytes
+from procmine.errors import LogError
+
+from ..variables import UNOBSERVED, Codes, Variables
+from . import naming
+from .assembly import decoded
+
+_MISSING = "N/A"
+
+
+def case_file(variables: Variables, cells: Codes) -> bytes:
+    columns = [
+        pl.Series(node.name, [*node.states, _MISSING]).gather(np.where(codes == UNOBSERVED, len(node.states), codes))
+        for node, codes in zip(naming.stand_ins(variables), cells.T, strict=True)
+    ]
+    return pl.DataFrame(columns).write_csv(quote_style="never").encode()
+
+
+def read_cases(path: StrPath) -> pl.DataFrame:
+    """A .dat file as a table of text, with null for "N/A" and for an empty field."""
+
+    def fault(cause: str) -> LogError:
+        return LogError(f"cannot read {os.fspath(path)}: {cause}")
+
+    if Path(path).suffix.lower() != ".dat":
+        raise fault("a table of cases is a .dat file; read an event log with read_log first")
+    reader = csv.reader(io.StringIO(decoded(read_bytes(path)), newline=None), skipinitialspace=True)
+    try:
+        lines = [(reader.line_num, row) for row in reader if "".join(row).strip()]
+    except csv.Error as error:
+        raise fault(f"line {reader.line_num}: {error}") from error
+    if len(lines) < 2:
+        raise fault("it needs a line of node names and at least one case")
+    header = [name.strip() for name in lines[0][1]]
+    if not all(header) or len(set(header)) < len(header) or any(mark in name for name in header for mark in ";\t"):
+        raise fault("its first line must name each node once, with commas between them")
+    for number, row in lines:
+        if len(row) != len(header):
+            raise fault(f"line {number} has {len(row)} values, and the first line names {len(header)} nodes")
+    columns = zip(header, zip(*(row for _, row in lines[1:]), strict=True), strict=True)
+    texts = (pl.Series(name, values, pl.String).str.strip_chars() for name, values in columns)
+    return pl.DataFrame([text.replace([_MISSING, ""], None) for text in texts])
+
+
+def with_real_names(table: pl.DataFrame, variables: Variables) -> pl.DataFrame:
+    """Undo what `case_file` does to the names of nodes and states."""
+    pairs = {node.name: (node, real) for node, real in zip(naming.stand_ins(variables), variables, strict=True)}
+    columns = []
+    for column in table:
+        if column.name in pairs:
+            node, real = pairs[column.name]
+            column = column.replace(list(node.states), list(real.states)).alias(real.name)
+        columns.append(column)
+    return pl.DataFrame(columns)

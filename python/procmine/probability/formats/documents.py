@@ -1,0 +1,76 @@
+"""Our own files: JSON with a format name and a version."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn, Protocol, TypeVar
+
+from procmine._files import StrPath, read_bytes
+from procmine.errors import ModelError, OptionError
+
+from ..variables import Variable
+
+VERSION = 1
+
+
+class Restorable(Protocol):
+    def __setstate__(self, state: dict[str, Any]) -> None: ...
+
+
+T = TypeVar("T", bound=Restorable)
+
+
+def write(kind: str, fields: dict[str, Any]) -> bytes:
+    """One field a line, and one row a line for a field that is a table."""
+
+    def written(value: object) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], list | tuple | dict):
+            return "[\n  " + ",\n  ".join(json.dumps(row, ensure_ascii=False) for row in value) + "\n ]"
+        return json.dumps(value, ensure_ascii=False)
+
+    lines = [f'"{name}": {written(value)}' for name, value in ({"format": kind, "version": VERSION} | fields).items()]
+    return ("{\n " + ",\n ".join(lines) + "\n}\n").encode()
+
+
+@contextmanager
+def parsed(kind: str, content: bytes) -> Iterator[dict[str, Any]]:
+    """The fields of a document. Whatever the block finds wrong with them is damage."""
+    try:
+        document = json.loads(content, parse_constant=_refuse)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"it is not JSON, or it is cut off ({error})") from error
+    if not isinstance(document, dict) or document.get("format") != kind:
+        raise ModelError(f"it is not a {kind.removeprefix('procmine-')} that procmine has saved")
+    if (version := document.get("version")) != VERSION:
+        raise ModelError(f"it has format version {version!r} and this procmine reads {VERSION}; upgrade procmine")
+    try:
+        yield document
+    except KeyError as error:
+        raise ModelError(f"it is damaged: {error} is missing") from error
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ModelError(f"it is damaged: {error}") from error
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[None]:
+    """Put the name of the file before what is wrong with it."""
+    try:
+        yield
+    except (ModelError, OptionError) as error:
+        raise ModelError(f"cannot read {os.fspath(path)}: {error}") from error
+
+
+def restore(cls: type[T], kind: str, path: StrPath) -> T:
+    restored = cls.__new__(cls)
+    with reading(path), parsed(kind, read_bytes(path)) as fields:
+        restored.__setstate__(fields)
+    return restored
+
+
+def variable(fields: dict[str, Any]) -> Variable:
+    return Variable(fields["name"], tuple(fields["states"]), tuple(map(float, fields["cuts"])))
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not a number")

@@ -1,0 +1,70 @@
+"""Checks on what users pass in."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from procmine._core.variants import Variants
+from procmine.errors import LogError, OptionError
+from procmine.logs import EventLog
+
+T = TypeVar("T")
+_LISTED = 8
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> OptionError:
+    """The error for a name that is not among those known, with the nearest one."""
+    folded = {other.casefold(): other for other in known}
+    if nearest := difflib.get_close_matches(str(name).casefold(), folded, n=1):
+        return OptionError(f"there is no {kind} {name!r}; did you mean {folded[nearest[0]]!r}?")
+    listed = ", ".join(map(repr, list(folded.values())[:_LISTED])) + ", ..." * (len(folded) > _LISTED)
+    return OptionError(f"there is no {kind} {name!r}; " + (f"choose from {listed}" if folded else "there is none"))
+
+
+def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
+    if not isinstance(name, str) or name not in known:
+        raise unknown(kind, name, known)
+    return known[name]
+
+
+def numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: index for index, name in enumerate(names)}
+
+
+def as_list(names: str | Iterable[str]) -> list[str]:
+    """One name or several. A string is never taken for a list of letters."""
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def require_whole(name: str, value: object, least: int = 0) -> int:
+    if not isinstance(value, Integral) or not least <= int(value) < 2**63:
+        raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def require_amount(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < 1e100:
+        raise OptionError(f"{name} must be a number of at least 0, not {value!r}")
+    return float(value)
+
+
+def variants_of(log: EventLog) -> Variants:
+    if not isinstance(log, EventLog):
+        raise LogError(f"expected an EventLog, not a {type(log).__name__}; load it with read_log first")
+    if not log.activities:
+        raise LogError("the log has no events")
+    return log._variants
+
+
+def marked_cases(log: EventLog, cases: EventLog | Iterable[str]) -> NDArray[np.bool_]:
+    """For each case of `log`, whether its id is among `cases`."""
+    named = cases.cases["case"] if isinstance(cases, EventLog) else pl.Series(map(str, as_list(cases)), dtype=pl.String)
+    ids = log.cases["case"]
+    if missing := named.filter(~named.is_in(ids.implode())).to_list():
+        raise OptionError(f"the log has no case {missing[0]!r}; name open cases by the ids in log.cases")
+    return ids.is_in(named.implode()).to_numpy()

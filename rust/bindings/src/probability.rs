@@ -1,7 +1,0 @@
-//! `procmine._core.probability`: Bayesian networks and Markov chains.
-
-use pyo3::prelude::*;
-
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
-}

@@ -1,0 +1,153 @@
+//! One tree, grown by Newton steps on histograms of the log loss.
+
+use std::ops::{Add, Sub};
+
+use smallvec::SmallVec;
+
+use super::{BINS, Examples, NODES, SPLITS, Tree};
+
+const LEARNING_RATE: f64 = 0.12;
+/// Added to the curvature of every node, which draws the value of a small one towards zero.
+const SHRINKAGE: f32 = 10.0;
+/// The least curvature on either side of a split. A row has at most a quarter.
+const LEAST_CURVATURE: f32 = 1.0;
+
+/// The first and second derivatives of the log-likelihood, summed over some rows.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C, align(8))]
+struct Sums {
+    slope: f32,
+    curvature: f32,
+}
+
+impl Sums {
+    fn step(self) -> f32 {
+        self.slope / (self.curvature + SHRINKAGE)
+    }
+
+    fn gain(self) -> f32 {
+        self.slope * self.step()
+    }
+}
+
+impl Add for Sums {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { slope: self.slope + other.slope, curvature: self.curvature + other.curvature }
+    }
+}
+
+impl Sub for Sums {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { slope: self.slope - other.slope, curvature: self.curvature - other.curvature }
+    }
+}
+
+/// The sums of each bin of each feature.
+type Histogram = Vec<[Sums; BINS]>;
+
+struct Split {
+    gain: f32,
+    feature: usize,
+    right: u64,
+}
+
+pub struct Grower<'a> {
+    examples: Examples<'a>,
+    /// The bins that each feature uses.
+    bins: Vec<usize>,
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(examples: Examples<'a>) -> Self {
+        let mut highest = vec![0; examples.rows.width];
+        for row in examples.rows.cells.chunks_exact(highest.len()) {
+            highest.iter_mut().zip(row).for_each(|(highest, &bin)| *highest = bin.max(*highest));
+        }
+        Self { examples, bins: highest.into_iter().map(|bin| BINS.min(usize::from(bin) + 1)).collect() }
+    }
+
+    /// A tree that corrects the probability that each row of `sample` has so far.
+    pub fn grow(&self, sample: impl Iterator<Item = (usize, f64)>) -> Tree {
+        let derivatives = |(row, chance): (usize, f64)| {
+            let slope = f64::from(self.examples.outcomes[row]) - chance;
+            (row as u32, Sums { slope: slope as f32, curvature: (chance * (1.0 - chance)) as f32 })
+        };
+        let mut rows: Vec<_> = sample.map(derivatives).collect();
+        let mut tree = Tree { features: [0; SPLITS], right: [0; SPLITS], values: [0.0; NODES] };
+        let histogram = self.histogram(&rows);
+        self.branch(&mut tree, 0, &mut rows, histogram);
+        tree
+    }
+
+    /// Fills in `node` and all below it, and returns the curvature of its rows.
+    fn branch(&self, tree: &mut Tree, node: usize, rows: &mut [(u32, Sums)], mut histogram: Histogram) -> f64 {
+        let total = rows.iter().fold(Sums::default(), |total, (_, sums)| total + *sums);
+        let Some(split) = self.best_split(&histogram, total) else {
+            for leftmost in
+                std::iter::successors(Some(node), |node| Some(2 * node + 1)).take_while(|&node| node < NODES)
+            {
+                tree.values[leftmost] = LEARNING_RATE * f64::from(total.step());
+            }
+            return total.curvature.into();
+        };
+        (tree.features[node], tree.right[node]) = (split.feature as u32, split.right);
+        let mut boundary = 0;
+        for index in 0..rows.len() {
+            let goes_left = tree.child(node, self.examples.rows.row(rows[index].0 as usize)) == 2 * node + 1;
+            rows.swap(boundary, index);
+            boundary += usize::from(goes_left);
+        }
+        let (left, right) = rows.split_at_mut(boundary);
+        let histograms = if 2 * node + 1 >= SPLITS {
+            [Vec::new(), Vec::new()]
+        } else {
+            let smaller = self.histogram(if left.len() < right.len() { left } else { right });
+            let bins = histogram.as_flattened_mut().iter_mut().zip(smaller.as_flattened());
+            bins.for_each(|(larger, smaller)| *larger = *larger - *smaller);
+            if left.len() < right.len() { [smaller, histogram] } else { [histogram, smaller] }
+        };
+        let (mut weighted, mut curvature) = (0.0, f64::MIN_POSITIVE);
+        for ((child, rows), histogram) in (2 * node + 1..).zip([left, right]).zip(histograms) {
+            let weight = self.branch(tree, child, rows, histogram);
+            (weighted, curvature) = (weighted + weight * tree.values[child], curvature + weight);
+        }
+        tree.values[node] = weighted / curvature;
+        curvature
+    }
+
+    fn histogram(&self, rows: &[(u32, Sums)]) -> Histogram {
+        let mut histogram = vec![[Sums::default(); BINS]; self.bins.len()];
+        for &(row, sums) in rows {
+            for (feature, &bin) in histogram.iter_mut().zip(self.examples.rows.row(row as usize)) {
+                let cell = &mut feature[usize::from(bin) % BINS];
+                *cell = *cell + sums;
+            }
+        }
+        histogram
+    }
+
+    /// The bins of an unordered feature are tried in the order of their steps, which holds the best subset of them.
+    fn best_split(&self, histogram: &Histogram, total: Sums) -> Option<Split> {
+        let mut best = Split { gain: total.gain(), feature: 0, right: 0 };
+        for (feature, sums) in histogram.iter().enumerate() {
+            let mut bins: SmallVec<[u8; BINS]> = (0..self.bins[feature] as u8).collect();
+            if self.examples.unordered[feature] {
+                bins.retain(|bin| sums[usize::from(*bin)].curvature >= LEAST_CURVATURE);
+                bins.sort_by(|&a, &b| sums[usize::from(a)].step().total_cmp(&sums[usize::from(b)].step()));
+            }
+            let (mut right, mut mask) = (Sums::default(), 0);
+            for &bin in bins.iter().rev() {
+                (right, mask) = (right + sums[usize::from(bin)], mask | 1 << bin);
+                let (left, gain) = (total - right, (total - right).gain() + right.gain());
+                if gain > best.gain && left.curvature.min(right.curvature) >= LEAST_CURVATURE {
+                    best = Split { gain, feature, right: mask };
+                }
+            }
+        }
+        (best.right != 0).then_some(best)
+    }
+}
