@@ -37,3 +37,9 @@ fn with_avx2<T>(job: impl FnOnce() -> T) -> T {
 fn with_widest<T>(job: impl FnOnce() -> T) -> T {
     job()
 }
+
+/// Whether AVX-512's shuffles of 64 bytes are there and switched on.
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn has_byte_shuffles() -> bool {
+    matches!(*LEVEL, Level::Widest) && is_x86_feature_detected!("avx512vbmi") && is_x86_feature_detected!("avx512bw")
+}

@@ -189,13 +189,20 @@ impl Incoming {
         Self { ends, edges }
     }
 
+    /// The source of each edge into `state`.
+    #[inline]
+    pub fn sources(&self, state: State) -> impl Iterator<Item = State> {
+        self.edges[span(&self.ends, state)].iter().map(|edge| edge.0)
+    }
+
     /// For each state, whether an `accepting` one can be reached from it.
     pub fn can_finish(&self, accepting: &[bool]) -> Vec<bool> {
         let mut can_finish = accepting.to_vec();
         let mut pending: Vec<State> = (0..accepting.len() as State).filter(|&s| accepting[s as usize]).collect();
         while let Some(state) = pending.pop() {
-            let sources = self.edges[span(&self.ends, state)].iter().map(|edge| edge.0);
-            pending.extend(sources.filter(|&source| !std::mem::replace(&mut can_finish[source as usize], true)));
+            pending.extend(
+                self.sources(state).filter(|&source| !std::mem::replace(&mut can_finish[source as usize], true)),
+            );
         }
         can_finish
     }

@@ -4,8 +4,12 @@
 //! node has a row with one cost per state: the cheapest way to explain that prefix so that the run can end in that way.
 //! Traces come in depth-first order, so only the rows of the current path are kept.
 
+mod blocks;
 mod costs;
 mod runs;
+#[cfg(target_arch = "x86_64")]
+mod shuffles;
+mod tables;
 mod traceback;
 
 pub use runs::{ROOT, Run, RunTrie};
@@ -17,7 +21,8 @@ use super::sequences::{Sequences, common_prefix};
 use crate::log::{Activity, Variants};
 use crate::model::automaton::{Automaton, State};
 use crate::{Error, Monitor, Result};
-use costs::{Cost, Rows, Tables};
+use blocks::Cost;
+use costs::Forward;
 use traceback::{Cursor, Successors};
 
 /// The most states that an automaton may need to read its runs backwards. The distances between them fill a table.
@@ -49,12 +54,14 @@ impl Alignments {
         self.run_of_variant.clear();
         self.runs.clear();
         // Costs saturate, which is exact as long as no optimum can reach the ceiling.
-        match log.longest() + self.shortest_run as usize {
-            ..0xFF => self.trace_runs::<u8>(log, automaton, backwards, monitor),
-            0xFF..0xFFFF => self.trace_runs::<u16>(log, automaton, backwards, monitor),
-            _ => self.trace_runs::<u32>(log, automaton, backwards, monitor),
+        let longest = log.longest();
+        match longest + self.shortest_run as usize {
+            ..0xFF => self.trace_runs::<u8>(log, longest, automaton, backwards, monitor),
+            0xFF..0xFFFF => self.trace_runs::<u16>(log, longest, automaton, backwards, monitor),
+            _ => self.trace_runs::<u32>(log, longest, automaton, backwards, monitor),
         }?;
-        self.runs.count_cases(self.run_of_variant.iter().copied().zip(log.counts().iter().copied()));
+        self.runs
+            .count_cases(self.run_of_variant.iter().copied().zip(log.counts().iter().copied()), automaton.states());
         Ok(())
     }
 
@@ -69,14 +76,15 @@ impl Alignments {
     fn trace_runs<C: Cost>(
         &mut self,
         log: &Variants,
+        longest: usize,
         forwards: &Automaton,
         backwards: &Automaton,
         monitor: &Monitor,
     ) -> Result<()> {
-        let (activities, longest) = (log.activities().len(), log.longest());
-        let tables = Tables::<C>::new(backwards, activities, monitor)?;
+        let activities = log.activities().len();
+        let forward = Forward::<C>::new(backwards, activities, monitor)?;
         let (earlier, later) = (Successors::new(backwards, activities), Successors::new(forwards, activities));
-        let mut rows = Rows::new(&tables, longest);
+        let mut rows = forward.rows(longest);
         // For each depth of the current trace, the state in which a trace-back last arrived there, and the run up to it.
         // A later one that arrives in the same state would go on in the same way, so it stops.
         let mut arrivals = vec![(State::MAX, ROOT); longest + 1];
@@ -84,10 +92,9 @@ impl Alignments {
         let end = 2 * longest + self.shortest_run as usize;
         let (mut moves, mut path) = (vec![0; end], vec![ROOT; end + 1]);
         for (variant, (trace, _)) in log.iter().enumerate() {
-            monitor.check()?;
             let shared = log.shared_prefix(variant);
-            rows.fill(&tables, trace, shared);
-            let mut cursor = Cursor::at_end(&rows, &earlier, trace);
+            forward.fill(&mut rows, trace, shared, monitor)?;
+            let mut cursor = Cursor::at_end(&rows, forward.width(), &earlier, trace);
             self.costs.push(cursor.cost.into());
             let mut first = end;
             let (known, first_new_depth) = loop {
@@ -137,16 +144,16 @@ fn trace_moves<C: Cost>(
     longest: usize,
     monitor: &Monitor,
 ) -> Result<Sequences<Move>> {
-    let (tables, earlier) = (Tables::<C>::new(backwards, activities, monitor)?, Successors::new(backwards, activities));
+    let (forward, earlier) =
+        (Forward::<C>::new(backwards, activities, monitor)?, Successors::new(backwards, activities));
     let work = traces.iter().map(|trace| trace.len()).sum::<usize>() * backwards.states().max(64);
     let tasks = (work / WORK_PER_TASK).clamp(1, 4 * rayon::current_num_threads());
     let parts = traces.par_chunks(traces.len().div_ceil(tasks).max(1)).map(|traces| {
-        let (mut rows, mut previous) = (Rows::new(&tables, longest), &[][..]);
+        let (mut rows, mut previous) = (forward.rows(longest), &[][..]);
         let (mut alignments, mut moves) = (Sequences::default(), Vec::new());
         for &trace in traces {
-            monitor.check()?;
-            rows.fill(&tables, trace, common_prefix(std::mem::replace(&mut previous, trace), trace));
-            let mut cursor = Cursor::at_end(&rows, &earlier, trace);
+            forward.fill(&mut rows, trace, common_prefix(std::mem::replace(&mut previous, trace), trace), monitor)?;
+            let mut cursor = Cursor::at_end(&rows, forward.width(), &earlier, trace);
             while cursor.step_back(|taken| moves.push(taken)) {}
             alignments.push(moves.drain(..).rev());
         }

@@ -26,24 +26,28 @@ struct Node {
 pub struct RunTrie {
     nodes: Vec<Node>,
     cases: Vec<u64>,
+    /// For each state, the prefixes of cases that reach it.
+    visits: Vec<u64>,
+    /// The distinct moves that follow a prefix, summed over every prefix of every case.
+    taken: u128,
 }
 
 impl Default for RunTrie {
     fn default() -> Self {
-        Self { nodes: vec![Node::default()], cases: Vec::new() }
+        Self { nodes: vec![Node::default()], cases: Vec::new(), visits: Vec::new(), taken: 0 }
     }
 }
 
 impl RunTrie {
     /// Leaves only the root, in state 0.
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.nodes.clear();
         self.nodes.push(Node::default());
     }
 
     /// The run that continues `run` with `activity`. If it is new, `step` says where that leads from the given state.
     #[inline(always)]
-    pub fn extend(&mut self, run: Run, activity: Activity, step: impl FnOnce(State) -> State) -> Run {
+    fn extend(&mut self, run: Run, activity: Activity, step: impl FnOnce(State) -> State) -> Run {
         let Node { first_child, state, .. } = self.nodes[run as usize];
         let mut child = first_child;
         while child != ROOT {
@@ -95,26 +99,34 @@ impl RunTrie {
     }
 
     /// Records, once all runs are in, how many cases end with each.
-    pub fn count_cases(&mut self, complete_runs: impl Iterator<Item = (Run, u64)>) {
+    pub(super) fn count_cases(&mut self, complete_runs: impl Iterator<Item = (Run, u64)>, states: usize) {
         self.cases.clear();
         self.cases.resize(self.nodes.len(), 0);
         for (run, cases) in complete_runs {
             self.nodes[run as usize].taken += u16::from(self.cases[run as usize] == 0);
             self.cases[run as usize] += cases;
         }
-        for (run, node) in self.nodes.iter().enumerate().skip(1).rev() {
-            self.cases[node.parent as usize] += self.cases[run];
+        self.visits.clear();
+        self.visits.resize(states, 0);
+        // Most nodes are the only child of the node before, and hand their cases on in `carried`, not through memory.
+        let (mut carried, mut taken) = (0, 0);
+        let (cases, visits) = (&mut self.cases[..self.nodes.len()], &mut self.visits[..]);
+        for (run, node) in self.nodes.iter().enumerate().rev() {
+            carried += cases[run];
+            cases[run] = carried;
+            taken += u128::from(carried) * u128::from(node.taken);
+            visits[node.state as usize] += carried;
+            if node.parent as usize + 1 != run && run != ROOT as usize {
+                cases[node.parent as usize] += std::mem::take(&mut carried);
+            }
         }
+        self.taken = taken;
     }
 
     /// Moves taken over moves enabled, summed over every prefix of every case.
     pub fn precision(&self, enabled: impl Fn(State) -> u32) -> f64 {
-        let (mut taken, mut allowed) = (0, 0);
-        for (node, cases) in self.nodes.iter().zip(&self.cases) {
-            taken += cases * u64::from(node.taken);
-            allowed += cases * u64::from(enabled(node.state));
-        }
-        taken as f64 / allowed as f64
+        let allowed = (0..).zip(&self.visits).map(|(state, &visits)| u128::from(visits) * u128::from(enabled(state)));
+        self.taken as f64 / allowed.sum::<u128>() as f64
     }
 
     /// Every node but the root, parents first.

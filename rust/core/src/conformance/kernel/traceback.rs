@@ -3,7 +3,8 @@
 //! Read from the end, the tie rule prefers a synchronous move, then a log move, then the model move that sorts first.
 //! The automaton is deterministic in that direction, so the choice depends on the language alone.
 
-use super::costs::{Cost, Rows};
+use super::blocks::Cost;
+use super::costs::Rows;
 use crate::conformance::moves::{Kind, Move};
 use crate::log::Activity;
 use crate::model::automaton::{Automaton, State};
@@ -33,7 +34,9 @@ impl<'a> Successors<'a> {
 
 /// A point on the way back through the rows of a trace.
 pub struct Cursor<'a, C> {
-    rows: &'a Rows<C>,
+    /// The rows, each `width` long.
+    costs: &'a [C],
+    width: usize,
     earlier: &'a Successors<'a>,
     trace: &'a [Activity],
     /// The events that are still to be explained.
@@ -45,8 +48,9 @@ pub struct Cursor<'a, C> {
 
 impl<'a, C: Cost> Cursor<'a, C> {
     #[inline(always)]
-    pub fn at_end(rows: &'a Rows<C>, earlier: &'a Successors, trace: &'a [Activity]) -> Self {
-        Self { rows, earlier, trace, depth: trace.len(), state: 0, cost: rows.cost(trace.len(), 0) }
+    pub fn at_end(rows: &'a Rows<C>, width: usize, earlier: &'a Successors, trace: &'a [Activity]) -> Self {
+        let costs = rows.as_flattened();
+        Self { costs, width, earlier, trace, depth: trace.len(), state: 0, cost: costs[trace.len() * width] }
     }
 
     /// Takes the moves up to and including that of the last unexplained event.
@@ -63,13 +67,13 @@ impl<'a, C: Cost> Cursor<'a, C> {
         let activity = self.trace[depth];
         loop {
             let before = self.earlier.of(self.state, activity);
-            if self.rows.cost(depth, before) == self.cost {
+            if self.cost_of(depth, before) == self.cost {
                 self.state = before;
                 take(Move { kind: Kind::Sync, activity });
                 break;
             }
             self.cost = self.cost - C::from(1);
-            if self.rows.cost(depth, self.state) == self.cost {
+            if self.cost_of(depth, self.state) == self.cost {
                 take(Move { kind: Kind::Log, activity });
                 break;
             }
@@ -80,9 +84,14 @@ impl<'a, C: Cost> Cursor<'a, C> {
     }
 
     #[inline(always)]
+    fn cost_of(&self, depth: usize, state: State) -> C {
+        self.costs[depth * self.width + state as usize]
+    }
+
+    #[inline(always)]
     fn model_move(&mut self) -> Move {
         let mut edges = self.earlier.automaton.edges(self.state).iter();
-        let optimal = edges.find(|edge| self.rows.cost(self.depth, edge.1) == self.cost);
+        let optimal = edges.find(|edge| self.cost_of(self.depth, edge.1) == self.cost);
         let &(activity, before) = optimal.expect("some move explains an optimal cost");
         self.state = before;
         Move { kind: Kind::Model, activity }
