@@ -36,3 +36,4 @@ from .probability import read_cases as read_cases
 from .probability import read_chain as read_chain
 from .probability import read_network as read_network
 from .probability import read_predictor as read_predictor
+from .reporting import report as report

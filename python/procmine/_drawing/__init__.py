@@ -5,7 +5,7 @@ paints those. Only `canvas` and `figures` use matplotlib, which they import when
 """
 
 from . import palette
-from .diagram import Diagram, Edge, Node, Shape
+from .diagram import SCREEN_ASPECT, Diagram, Edge, Node, Shape
 from .figures import figure_bytes, new_figure
 from .layout import lay_out
 from .pictures import PICTURE_SUFFIXES, notebook_view, render
@@ -14,6 +14,7 @@ from .text import legible
 
 __all__ = [
     "PICTURE_SUFFIXES",
+    "SCREEN_ASPECT",
     "Diagram",
     "Edge",
     "Node",

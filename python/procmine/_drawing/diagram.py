@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 Shape: TypeAlias = Literal["box", "start", "end", "exclusive", "parallel", "place", "final place", "silent"]
 
+SCREEN_ASPECT = 2.2
+
 
 @dataclass(frozen=True)
 class Node:

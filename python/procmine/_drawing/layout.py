@@ -62,7 +62,9 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
     graph = {"nodes": nodes, "edges": list(map(_request, diagram.edges))}
     try:
         placed = graphlay.layout(graph, options=_options(diagram, most_rows))
-    except graphlay.GraphlayError:
+    except graphlay.GraphlayError as error:
+        if "limit" not in str(error):
+            raise
         return None
     left, top = placed.bounds["min"]["x"] - _MARGIN, placed.bounds["min"]["y"] - _MARGIN
 
@@ -70,12 +72,36 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
 
     frames = [Frame(*shift(node["center"]), node["size"]["width"], node["size"]["height"]) for node in placed.nodes]
-    routes = [
-        Route(list(map(shift, route["points"])), shift(route["label_anchor"]) if route.get("label_anchor") else None)
-        for route in placed.edges
-    ]
+    routes = []
+    for edge, route in zip(diagram.edges, placed.edges, strict=True):
+        points = _corners(list(map(shift, route["points"])))
+        routes.append(Route(points, _beside(points, shift(route["label_anchor"]), edge.label) if edge.label else None))
     right, bottom = shift(placed.bounds["max"])
     return Layout(frames, routes, math.ceil(right + _MARGIN), math.ceil(bottom + _MARGIN))
+
+
+def _corners(points: list[Point]) -> list[Point]:
+    """The route without the points at which it runs straight on, or doubles back on itself."""
+    corners = points[:2]
+    for point in points[2:]:
+        if any(corners[-2][axis] == corners[-1][axis] == point[axis] for axis in (0, 1)):
+            corners.pop()
+        corners.append(point)
+    return corners
+
+
+def _beside(points: list[Point], centre: Point, label: str) -> Point:
+    """The engine moves a crowded label away, where it seems to belong to another edge; bring it back to its own."""
+    x, y = centre
+    on_route = [(sorted([x1, x, x2])[1], sorted([y1, y, y2])[1]) for (x1, y1), (x2, y2) in pairwise(points)]
+    width, height = label_size(label)
+    if any(abs(x - near_x) <= width / 2 + 6 and abs(y - near_y) <= height / 2 + 6 for near_x, near_y in on_route):
+        return centre
+    return min(on_route, key=lambda point: math.dist(point, centre))
+
+
+def label_size(label: str) -> Size:
+    return text.width(text.legible(label), NOTE_SIZE) + 4, NOTE_SIZE + 4
 
 
 def _is_right_angled(route: Route) -> bool:
@@ -97,7 +123,7 @@ def _request(edge: Edge) -> dict[str, Any]:
     request: dict[str, Any] = {"source": edge.source, "target": edge.target, "thickness": edge.width}
     request["weight"] = edge.width**2
     if edge.label:
-        request["label_size"] = {"width": text.width(text.legible(edge.label), NOTE_SIZE) + 4, "height": NOTE_SIZE + 4}
+        request["label_size"] = dict(zip(("width", "height"), label_size(edge.label), strict=True))
     return request
 
 
@@ -105,9 +131,10 @@ def _options(diagram: Diagram, most_rows: int) -> dict[str, Any]:
     edges = len(diagram.edges)
     return {
         "direction": "topbottom" if diagram.downward else "leftright",
-        "spacing": {"layer_gap": _LAYER_GAP, "node_gap": 30, "dummy_gap": 18, "edge_label_margin": 10},
+        "spacing": {"layer_gap": _LAYER_GAP, "node_gap": 30, "dummy_gap": 18, "edge_label_margin": 22},
         "cycles": {"strategy": "follow_flow"},
         "routing": {"port_sides": "any"},
+        "labels": {"reservation": "always", "clearance": 0},
         "wrap": {"viewport_aspect": diagram.aspect if most_rows > 1 else 0},
         "tuning": {"wrap": {"max_rows": max(2, most_rows)}},
         "effort": "balanced" if edges <= _MOST_EDGES_WITH_CARE else "fast",

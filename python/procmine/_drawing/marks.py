@@ -8,7 +8,7 @@ from typing import TypeAlias
 from . import palette, text
 from .diagram import Diagram, Edge, Node
 from .geometry import Frame, Layout, Point, Route
-from .layout import BAR_PITCH, LABEL_SIZE, NOTE_SIZE
+from .layout import BAR_PITCH, LABEL_SIZE, NOTE_SIZE, label_size
 
 _CORNER_RADIUS = 7.0
 
@@ -73,7 +73,7 @@ def groups(diagram: Diagram, layout: Layout) -> Iterator[Group]:
         yield Group(f"node {node.shape}", text.legible(node.label), _node(node, frame))
     for edge, route in routes:
         if edge.label and route.label_at:
-            yield Group("edge-label", "", _edge_label(text.legible(edge.label), *route.label_at))
+            yield Group("edge-label", "", _edge_label(edge, *route.label_at))
 
 
 def _node(node: Node, frame: Frame) -> list[Mark]:
@@ -124,9 +124,9 @@ def _bars(node: Node, frame: Frame) -> Iterator[Mark]:
         yield Text(frame.x, y + NOTE_SIZE * 0.35, text.legible(caption), NOTE_SIZE, palette.INK)
 
 
-def _edge_label(label: str, x: float, y: float) -> list[Mark]:
-    backing = Box(Frame(x, y, text.width(label, NOTE_SIZE), NOTE_SIZE + 1), 2, palette.PAPER, palette.PAPER, 0)
-    return [backing, Text(x, y + NOTE_SIZE * 0.35, label, NOTE_SIZE, palette.MUTED)]
+def _edge_label(edge: Edge, x: float, y: float) -> list[Mark]:
+    backing = Box(Frame(x, y, *label_size(edge.label)), 3, palette.PAPER, edge.colour or palette.PAPER, 0.8)
+    return [backing, Text(x, y + NOTE_SIZE * 0.35, text.legible(edge.label), NOTE_SIZE, palette.INK)]
 
 
 def _arrow(edge: Edge, route: Route) -> list[Mark]:

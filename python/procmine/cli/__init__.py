@@ -13,6 +13,7 @@ COMMANDS = {
     "check": "Hold a log against a model and list what deviates.",
     "query": "Ask a Bayesian network how likely something is.",
     "predict": "Give each running case its chance of an outcome.",
+    "report": "Write one HTML page with the process, deviations, delays and chances.",
 }
 INTERRUPTED = 130
 

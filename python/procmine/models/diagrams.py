@@ -6,12 +6,10 @@ from typing import TypeAlias
 
 from procmine._core.formats import Flowchart
 from procmine._core.net import Net
-from procmine._drawing import Diagram, Edge, Node, palette
+from procmine._drawing import SCREEN_ASPECT, Diagram, Edge, Node, palette
 
 # A number or a short text for each activity.
 Notes: TypeAlias = Mapping[str, object]
-
-_ASPECT = 1.8
 
 
 def activity_node(label: str, notes: Notes) -> Node:
@@ -28,7 +26,7 @@ def activity_node(label: str, notes: Notes) -> Node:
 
 def bpmn_diagram(chart: Flowchart, notes: Notes) -> Diagram:
     nodes = [activity_node(label, notes) if shape == "box" else Node(shape=shape) for shape, label in chart.nodes]
-    return Diagram(nodes, [Edge(source, target) for source, target in chart.flows], aspect=_ASPECT)
+    return Diagram(nodes, [Edge(source, target) for source, target in chart.flows], aspect=SCREEN_ASPECT)
 
 
 def net_diagram(net: Net, notes: Notes) -> Diagram:
@@ -39,7 +37,7 @@ def net_diagram(net: Net, notes: Notes) -> Diagram:
         nodes.append(Node(shape="silent") if label is None else activity_node(label, notes))
         edges += [Edge(place, step, _weight_label(weight)) for place, weight in inputs]
         edges += [Edge(step, place, _weight_label(weight)) for place, weight in outputs]
-    return Diagram(nodes, edges, aspect=_ASPECT)
+    return Diagram(nodes, edges, aspect=SCREEN_ASPECT)
 
 
 def _place_node(tokens: int, is_final: bool) -> Node:

@@ -1,0 +1,43 @@
+"""The running cases by their chance of an outcome, and how well such chances held in the past."""
+
+from typing import Any
+
+import polars as pl
+
+from procmine.errors import LogError
+from procmine.logs import EventLog, csv_bytes
+from procmine.probability import OutcomePredictor
+
+from .axes import Axis
+from .packing import packed
+
+_CASES = 10
+_REASONS = 2
+
+
+def gather(log: EventLog, predictor: OutcomePredictor) -> dict[str, Any]:
+    cases = predictor.predict(log).filter(~pl.col("decided")).sort("probability", maintain_order=True)
+    try:
+        backtest, no_backtest = predictor.backtest(log), ""
+    except LogError as error:
+        backtest, no_backtest = None, str(error)
+    return {
+        "predictor": predictor,
+        "running": len(cases),
+        "expected": cases["probability"].sum(),
+        "ends": {"least": _rows(cases), "most": _rows(cases.reverse())},
+        "table": packed(csv_bytes(cases.drop("decided")).decode()),
+        "backtest": backtest,
+        "no_backtest": no_backtest,
+        "axis": Axis.covering(0, 1, 0.2),
+    }
+
+
+def _rows(cases: pl.DataFrame) -> list[dict[str, Any]]:
+    return [row | {"reasons": list(map(_reason, row["reasons"][:_REASONS]))} for row in cases.head(_CASES).to_dicts()]
+
+
+def _reason(text: str) -> tuple[str, bool]:
+    """An observation, and whether it raises the chance. Its effect on the log-odds would tell a reader nothing."""
+    observation, _, effect = text.rpartition(" (")
+    return observation, effect.startswith("+")

@@ -1,0 +1,76 @@
+"""The models to choose from, each with its scores, pictures, files and deviations."""
+
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from procmine._drawing import render
+from procmine.conformance import check
+from procmine.discovery import ParetoFront
+from procmine.errors import LimitError, ModelError
+from procmine.logs import EventLog
+from procmine.models import PetriNet
+
+from . import traffic
+from .axes import Axis
+from .packing import packed
+
+_MODELS = 24
+_DEVIATIONS = 10
+# A model that explains less of the log, or has more arcs, is of no use to a reader.
+_LEAST_FITNESS = 0.75
+_MOST_ARCS = 500
+_MOST_ARCS_DRAWN = 2000
+_TOO_LARGE = "<p>This model is too large for a picture. Download it, or choose a simpler one.</p>"
+
+
+def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict[str, Any]:
+    best, everything = front.best(), front.to_polars()
+    is_useful = (pl.col("fitness") >= _LEAST_FITNESS) & (pl.col("arcs") <= _MOST_ARCS)
+    useful = everything.with_row_index().filter(is_useful)["index"].to_list()
+    spread = front._part([front._members[position] for position in useful]).shortlist(_MODELS)
+    nets = list(dict.fromkeys([best.petri_net, *(model.petri_net for model in spread)]))
+    coverage = dict(log.activity_statistics().select("activity", "cases").rows())
+    models = [_model(log, net, coverage) | {"role": "" if index else "Recommended"} for index, net in enumerate(nets)]
+    # A front that was mined from another log has other scores, so only the models that were checked here are drawn.
+    is_own = abs(models[0]["fitness"] - (best.fitness or 0)) < 1e-9
+    chosen = models[0]
+    models.sort(key=lambda model: (model["arcs"], model["fitness"]))
+    if supplied is not None:
+        models.append(chosen := _model(log, supplied, coverage) | {"role": "Your model"})
+    across, up = (Axis.covering(min(model[score] for model in models), 1, 0.01) for score in ("fitness", "precision"))
+    visible = everything.filter(is_own, pl.col("fitness") >= across.ticks[0], pl.col("precision") >= up.ticks[0])
+    return {
+        "models": models,
+        "chosen": next(index for index, model in enumerate(models) if model is chosen),
+        "front_size": len(front),
+        "across": across,
+        "up": up,
+        "others": sorted({(round(across.at(x)), round(up.at(y))) for x, y in visible["fitness", "precision"].rows()}),
+    }
+
+
+def _model(log: EventLog, net: PetriNet, coverage: dict[str, int]) -> dict[str, Any]:
+    result = check(log, net)
+    pictures, downloads = {}, {"pnml": net.render(".pnml").decode()}
+    with suppress(ModelError):
+        downloads["bpmn"] = net.render(".bpmn").decode()
+    if net.arcs <= _MOST_ARCS_DRAWN:
+        pictures["petri"] = render(traffic.petri_picture(net, result, len(log)), ".svg").decode()
+        with suppress(ModelError, LimitError):
+            pictures["bpmn"] = render(traffic.bpmn_picture(net, log), ".svg").decode()
+    pictures.setdefault("petri", _TOO_LARGE)
+    deviations = result.deviations
+    return {
+        "fitness": result.fitness,
+        "precision": result.precision,
+        "fitting": result.fitting_cases,
+        "over_budget": result.over_budget,
+        "arcs": net.arcs,
+        "left_out": sorted(coverage.keys() - net.activities, key=lambda name: (-coverage[name], name)),
+        "deviations": deviations.head(_DEVIATIONS).to_dicts(),
+        "deviation_kinds": len(deviations),
+        "picture": pictures.get("bpmn", pictures["petri"]),
+        "files": packed({"pictures": pictures, "downloads": downloads}),
+    }
