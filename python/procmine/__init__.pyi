@@ -7,6 +7,8 @@ from .conformance import simulate as simulate
 from .conformance import soundness as soundness
 from .conformance import token_replay as token_replay
 from .discovery import NSGA2 as NSGA2
+from .discovery import GeneticMiner as GeneticMiner
+from .discovery import HeuristicsMiner as HeuristicsMiner
 from .discovery import InductiveMiner as InductiveMiner
 from .discovery import MoDProM as MoDProM
 from .discovery import ParetoFront as ParetoFront
@@ -20,6 +22,14 @@ from .errors import ModelError as ModelError
 from .errors import NoEventsError as NoEventsError
 from .errors import OptionError as OptionError
 from .errors import ProcmineError as ProcmineError
+from .errors import RivalError as RivalError
+from .experiments import Comparison as Comparison
+from .experiments import Repeats as Repeats
+from .experiments import Tuning as Tuning
+from .experiments import compare as compare
+from .experiments import grey_relational_grades as grey_relational_grades
+from .experiments import repeat as repeat
+from .experiments import tune as tune
 from .logs import EventLog as EventLog
 from .logs import example_log as example_log
 from .logs import read_log as read_log
@@ -37,3 +47,6 @@ from .probability import read_chain as read_chain
 from .probability import read_network as read_network
 from .probability import read_predictor as read_predictor
 from .reporting import report as report
+from .rivals import RivalMiner as RivalMiner
+from .rivals import from_pm4py as from_pm4py
+from .rivals import to_pm4py as to_pm4py

@@ -18,6 +18,11 @@ def require_share(name: str, value: object) -> None:
         raise OptionError(f"{name} must be between 0 and 1, not {value!r}")
 
 
+def require_seconds(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not float(value) > 0:
+        raise OptionError(f"{name} must be more than 0 seconds, not {value!r}")
+
+
 def require_count(name: str, value: object, least: int = 1) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}")

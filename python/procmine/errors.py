@@ -29,5 +29,9 @@ class ImpossibleEvidenceError(ProcmineError, ValueError):
     """The evidence of a query has probability zero."""
 
 
+class RivalError(ProcmineError):
+    """Another tool that was asked for is not installed, has failed or has run out of time."""
+
+
 class FileError(ProcmineError, OSError):
     """A file could not be read or written."""

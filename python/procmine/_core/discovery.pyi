@@ -14,6 +14,8 @@ __all__ = [
     "dichotomous_child",
     "front",
     "hypervolume",
+    "mine_genetic",
+    "mine_heuristics",
     "mine_inductive",
     "models_of_matrices",
     "nsga2_child",
@@ -24,7 +26,6 @@ __all__ = [
     "search_paper",
     "search_replay",
     "survivors",
-    "validate_noise",
     "write_nets",
 ]
 
@@ -58,7 +59,8 @@ def dependencies(log: Variants) -> list[tuple[int, int, int, float]]:
     """Each observed pair with its count and its dependency measure."""
 
 def mine_inductive(log: Variants, noise: float, progress: Progress | None) -> tuple[Net, str]: ...
-def validate_noise(noise: float) -> None: ...
+def mine_heuristics(log: Variants, thresholds: Sequence[float], sound: bool, progress: Progress | None) -> Net: ...
+def mine_genetic(log: Variants, settings: Settings, precision_weight: float, progress: Progress | None) -> Net: ...
 def score_nets(log: Variants, nets: Sequence[Net], progress: Progress | None) -> list[tuple[float, float]]: ...
 def causal_arcs(net: Net) -> _Arcs:
     """Over `net.activities`, with one code more for the start and the end."""

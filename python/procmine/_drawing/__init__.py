@@ -6,7 +6,7 @@ paints those. Only `canvas` and `figures` use matplotlib, which they import when
 
 from . import palette
 from .diagram import SCREEN_ASPECT, Diagram, Edge, Node, Shape
-from .figures import figure_bytes, new_figure
+from .figures import figure_bytes, new_figure, new_panels
 from .layout import lay_out
 from .pictures import PICTURE_SUFFIXES, notebook_view, render
 from .suffixes import normal_suffix
@@ -23,6 +23,7 @@ __all__ = [
     "lay_out",
     "legible",
     "new_figure",
+    "new_panels",
     "normal_suffix",
     "notebook_view",
     "palette",

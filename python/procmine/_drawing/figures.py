@@ -28,17 +28,26 @@ _WITHOUT_DATES: dict[str, dict[str, None]] = {
 
 def new_figure(width: float = 7.0, height: float = 4.5) -> tuple["Figure", "Axes"]:
     """A figure of this many inches with one set of axes. It is unknown to pyplot, so it needs no closing."""
+    figure, ((axes,),) = new_panels(1, 1, width, height)
+    return figure, axes
+
+
+def new_panels(rows: int, columns: int, width: float, height: float) -> tuple["Figure", list[list["Axes"]]]:
+    """The same with rows of axes."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(width, height), layout="constrained")
-    axes = figure.add_subplot()
+    return figure, [list(map(_styled, row)) for row in figure.subplots(rows, columns, squeeze=False)]
+
+
+def _styled(axes: "Axes") -> "Axes":
     axes.set_prop_cycle(color=palette.SERIES)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["bottom", "left"]].set_color(palette.MUTED)
     axes.tick_params(color=palette.MUTED, labelcolor=palette.INK)
     axes.grid(color=palette.GRID)
     axes.set_axisbelow(True)
-    return figure, axes
+    return axes
 
 
 def figure_bytes(figure: "Figure", suffix: str, *, dpi: float = 150) -> bytes:

@@ -14,6 +14,9 @@ COMMANDS = {
     "query": "Ask a Bayesian network how likely something is.",
     "predict": "Give each running case its chance of an outcome.",
     "report": "Write one HTML page with the process, deviations, delays and chances.",
+    "compare": "Score and rank any models and miners on one log.",
+    "tune": "Find the settings of the search that suit a log.",
+    "repeat": "Run MoD-ProM and NSGA-II over many seeds, and test the difference.",
 }
 INTERRUPTED = 130
 

@@ -7,15 +7,16 @@ from typing import Any
 import click
 
 from procmine._drawing import figure_bytes
-from procmine.discovery import ParetoFront
-from procmine.discovery.inputs import require_count, require_share
+from procmine._inputs import require_count, require_share
+from procmine._text import count
+from procmine.discovery import MINERS, ParetoFront
 from procmine.errors import LimitError
 from procmine.models import ProcessModel
 
-from .folder import out_option, write_folder
+from .folder import closing_line, out_option, write_folder
 from .options import LogLoader, log_options
-from .output import json_option, print_json, print_table, printable, progress_bar
-from .search_options import MINERS, build_miner, search_options
+from .output import json_option, print_json, print_table, progress_bar
+from .search_options import build_miner, search_options
 
 
 @click.command()
@@ -23,7 +24,8 @@ from .search_options import MINERS, build_miner, search_options
 @out_option("Write front.json, front.csv, front.svg and the best model (best.pnml, .bpmn, .svg) to this folder.")
 @click.option("--miner", type=click.Choice(list(MINERS)), default="modprom", show_default=True, help="How to mine.")
 @search_options
-@click.option("--noise", type=float, help="Inductive Miner: the rare behaviour to ignore, 0 to 1.  [default: 0]")
+@click.option("--noise", type=float, help="Inductive and Heuristics Miner: the rare behaviour to ignore, 0 to 1.")
+@click.option("--dependency", type=float, help="Heuristics Miner: how one-sided a pair must be for an arc, 0 to 1.")
 @click.option("--min-fitness", type=float, help="The best model must be at least this fit.")
 @click.option("--max-arcs", type=int, help="The best model may have at most this many arcs.")
 @click.option("--shortlist", "size", type=int, default=5, show_default=True, help="The number of models to print.")
@@ -55,8 +57,8 @@ def command(
     if save_shortlist and out is None:
         raise click.UsageError("--save-shortlist needs --out")
 
+    log = load_log()
     with progress_bar("Discovering") as progress:
-        log = load_log()
         found = fit(log, progress=progress)
         files: dict[str, bytes] = {}
         if isinstance(found, ParetoFront):
@@ -74,18 +76,17 @@ def command(
         model_files, notes = _model_files(models) if out else ({}, [])
         written = write_folder(out, files | model_files) if out else []
 
-    count = len(found) if isinstance(found, ParetoFront) else 1
+    total = len(found) if isinstance(found, ParetoFront) else 1
     for note in notes:
         click.echo(f"procmine: {note}", err=True)
     if as_json:
-        summary = {"cases": len(log), "activities": len(log.activities), "models": count}
+        summary = {"cases": len(log), "activities": len(log.activities), "models": total}
         chosen = next(row for row in rows if row["model"] == best)
         print_json(summary | {"best": chosen, "shortlist": rows, "files": written})
         return
-    click.echo(f"{count:,} model{'s' * (count != 1)} from {len(log):,} cases with {len(log.activities):,} activities\n")
+    click.echo(f"{count(total, 'model')} from {count(len(log), 'case')} with {len(log.activities):,} activities\n")
     print_table([*rows[0], ""], [[*row.values(), "best" if row["model"] == best else ""] for row in rows])
-    names = ", ".join(path.name for path in written)
-    click.echo(f"\nWrote {names} to {printable(str(out))}" if out else "\nAdd --out FOLDER to save the models.")
+    click.echo("\n" + closing_line(out, written, "the models"))
 
 
 def _model_files(models: Mapping[str, ProcessModel]) -> tuple[dict[str, bytes], list[str]]:

@@ -1,7 +1,7 @@
 """The --out folder of a command, which gets all its files or none."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from procmine._files import file_errors, write_files
+from procmine._text import printable
 from procmine.errors import FileError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,6 +33,12 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
                 path.rmdir()
         raise
     return [folder / name for name in files]
+
+
+def closing_line(folder: Path | None, written: Sequence[Path], what: str) -> str:
+    if folder is None:
+        return f"Add --out FOLDER to save {what}."
+    return printable(f"Wrote {', '.join(path.name for path in written)} to {folder}")
 
 
 def _missing(folder: Path) -> list[Path]:

@@ -6,9 +6,7 @@ from typing import Any
 
 import click
 
-from procmine.discovery import NSGA2, InductiveMiner, MoDProM
-
-MINERS: dict[str, Any] = {"modprom": MoDProM, "nsga2": NSGA2, "inductive": InductiveMiner}
+from procmine.discovery import MINERS, MoDProM
 
 _OPTIONS: dict[str, tuple[Any, str]] = {
     "objectives": (click.Choice(["replay", "paper"]), "Fitness, precision and arcs, or the paper's two measures."),
@@ -28,16 +26,16 @@ def search_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, (kind, description) in reversed(_OPTIONS.items()):
         default = getattr(MoDProM, name)
         shown = "" if default is None else f"  [default: {default}]"
-        command = click.option(_flag(name), type=kind, help=description + shown)(command)
+        command = click.option(flag(name), type=kind, help=description + shown)(command)
     return command
 
 
 def build_miner(name: str, options: Mapping[str, Any]) -> Any:
     given = {option: value for option, value in options.items() if value is not None}
     if foreign := sorted(given.keys() - {field.name for field in fields(MINERS[name])}):
-        raise click.UsageError(f"{_flag(foreign[0])} is not an option of the {name} miner; choose another with --miner")
+        raise click.UsageError(f"{flag(foreign[0])} is not an option of the {name} miner; choose another with --miner")
     return MINERS[name](**given)
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")

@@ -1,8 +1,28 @@
 """Finding process models for a log."""
 
+from typing import Any
+
+from .classic import GeneticMiner, HeuristicsMiner, InductiveMiner
 from .evolutionary import NSGA2, MoDProM
 from .front import ParetoFront, read_front
-from .inductive import InductiveMiner
 from .paper import paper_scores
 
-__all__ = ["NSGA2", "InductiveMiner", "MoDProM", "ParetoFront", "paper_scores", "read_front"]
+MINERS: dict[str, Any] = {
+    "modprom": MoDProM,
+    "nsga2": NSGA2,
+    "inductive": InductiveMiner,
+    "heuristics": HeuristicsMiner,
+    "genetic": GeneticMiner,
+}
+
+__all__ = [
+    "MINERS",
+    "NSGA2",
+    "GeneticMiner",
+    "HeuristicsMiner",
+    "InductiveMiner",
+    "MoDProM",
+    "ParetoFront",
+    "paper_scores",
+    "read_front",
+]

@@ -8,9 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._inputs import require_count, require_share
 from procmine.errors import OptionError
-
-from .inputs import require_count, require_share
 
 USUAL_FITNESS = 0.95
 # A model that explains less than this of the log is a curiosity, and is shortlisted last.

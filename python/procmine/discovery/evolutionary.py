@@ -1,19 +1,23 @@
 """The two multi-objective searches, which share one engine."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from procmine._core import discovery as core
 from procmine._core.variants import Variants
+from procmine._inputs import variants_of
 from procmine._progress import Progress
 from procmine.errors import OptionError
 from procmine.logs import EventLog
 from procmine.models import PaperScores
 
 from .front import ParetoFront
-from .inputs import variants_of
 from .record import OBJECTIVES, Iteration, Member, Objectives, Search
+
+_Matrices: TypeAlias = list[tuple[Sequence[tuple[int, int]], list[float]]]  # arcs, and the four measures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +46,9 @@ class EvolutionaryMiner:
 
     def fit(self, log: EventLog, *, progress: Progress | None = None) -> ParetoFront:
         """Evolve the front of `log`. `progress(done, total)` is called now and then."""
-        variants = variants_of(log)
+        return self._fit(variants_of(log), progress)
+
+    def _fit(self, variants: Variants, progress: Progress | None) -> ParetoFront:
         members, history = (self._paper if self.objectives == "paper" else self._replay)(variants, progress)
         cases_with_activity = dict(zip(variants.activities, variants.cases_with_activity(), strict=True))
         search = Search(type(self).__name__, asdict(self), variants.cases, cases_with_activity, history)
@@ -59,13 +65,17 @@ class EvolutionaryMiner:
         return [Member(number, *model) for number, model in enumerate(models)], iterations
 
     def _paper(self, variants: Variants, progress: Progress | None) -> tuple[list[Member], list[Iteration]]:
-        matrices, history = core.search_paper(variants, self._settings(), self.penalty, progress)
+        matrices, history = self._evolve_matrices(variants, progress)
         repaired = core.models_of_matrices(variants, [arcs for arcs, _ in matrices])
         members = [
             Member(number, *model, PaperScores(*scores), tuple(arcs))
             for number, (model, (arcs, scores)) in enumerate(zip(repaired, matrices, strict=True))
         ]
-        return members, [Iteration(count, size, volume, tuple(best)) for count, size, volume, best in history]
+        return members, history
+
+    def _evolve_matrices(self, variants: Variants, progress: Progress | None) -> tuple[_Matrices, list[Iteration]]:
+        matrices, history = core.search_paper(variants, self._settings(), bool(self.penalty), progress)
+        return matrices, [Iteration(count, size, volume, tuple(best)) for count, size, volume, best in history]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,13 +11,14 @@ import polars as pl
 from procmine._core import discovery as core
 from procmine._drawing import figure_bytes, normal_suffix
 from procmine._files import StrPath, write_bytes
+from procmine._inputs import require_count, require_share, variants_of
 from procmine._progress import Progress
+from procmine._text import count
 from procmine.errors import OptionError
 from procmine.logs import EventLog, csv_bytes
 from procmine.models import PaperScores, PetriNet, ProcessModel
 
 from . import choosing, front_file, plots
-from .inputs import require_count, require_share, variants_of
 from .models import DiscoveredModel, matrix_of
 from .record import Member, Search
 
@@ -143,8 +144,8 @@ class ParetoFront(Sequence[ProcessModel]):
 
     def _scored(self, scores: Sequence[tuple[float, float]]) -> pl.DataFrame:
         rows = [
-            (member.number, *score, ProcessModel(PetriNet._wrap(member.net), *score).f_score, member.net.arcs, count)
-            for member, score, count in zip(self._members, scores, self._activity_counts, strict=True)
+            (member.number, *score, ProcessModel(PetriNet._wrap(member.net), *score).f_score, member.net.arcs, size)
+            for member, score, size in zip(self._members, scores, self._activity_counts, strict=True)
         ]
         schema = {"model": int, "fitness": float, "precision": float, "f_score": float, "arcs": int, "activities": int}
         return pl.DataFrame(rows, schema, orient="row")
@@ -195,7 +196,7 @@ class ParetoFront(Sequence[ProcessModel]):
 
     def _title(self) -> str:
         *others, last = self.objectives
-        return f"ParetoFront: {len(self):,} model{'s' * (len(self) != 1)} by {', '.join(others)} and {last}"
+        return f"ParetoFront: {count(len(self), 'model')} by {', '.join(others)} and {last}"
 
     def __repr__(self) -> str:
         return f"<{self._title()}>"

@@ -30,7 +30,7 @@ class DiscoveredModel(ProcessModel):
             del vars(self)["matrix"]
 
     @cached_property
-    def matrix(self) -> CausalMatrix:  # type: ignore[override]
+    def matrix(self) -> CausalMatrix:
         return matrix_of(self.activities, core.causal_arcs(self.petri_net._net))
 
 
@@ -53,11 +53,11 @@ class MinedModel(DiscoveredModel):
         return core.score_nets(self._log, [self.petri_net._net], None)[0]
 
     @cached_property
-    def fitness(self) -> float:  # type: ignore[override]
+    def fitness(self) -> float:
         return self._scores[0]
 
     @cached_property
-    def precision(self) -> float:  # type: ignore[override]
+    def precision(self) -> float:
         return self._scores[1]
 
     def __repr__(self) -> str:

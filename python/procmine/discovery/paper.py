@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from procmine._core import discovery as core
+from procmine._inputs import variants_of
 from procmine.errors import OptionError
 from procmine.logs import EventLog
 from procmine.models import CausalMatrix, PaperScores
-
-from .inputs import variants_of
 
 
 def paper_scores(

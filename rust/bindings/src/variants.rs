@@ -23,7 +23,10 @@ impl Variants {
         offsets: PyReadonlyArray1<u64>,
         counts: PyReadonlyArray1<u64>,
     ) -> PyResult<Self> {
-        Ok(count_variants(py, names, codes, offsets, Some(counts))?.0)
+        // Arrays that were pickled out of band, as Dask does it, may lie at any address, and a copy is aligned.
+        let (codes, offsets, counts) =
+            (codes.call_method0("copy")?, offsets.call_method0("copy")?, counts.call_method0("copy")?);
+        Ok(count_variants(py, names, codes.extract()?, offsets.extract()?, Some(counts.extract()?))?.0)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {

@@ -1,15 +1,17 @@
 //! `procmine._core.discovery`: the search and the other miners.
 
+mod classic;
 mod evolution;
 mod settings;
 
+use procmine_core::conformance::{Budget, score};
 use procmine_core::discovery::paper::{self, Measures, Scores};
-use procmine_core::discovery::{causality, inductive, notation, replay, require_events};
+use procmine_core::discovery::{causality, notation, replay};
 use procmine_core::evolution::Iteration;
 use procmine_core::model::matrix::Matrix;
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use settings::{Settings, option};
+use settings::Settings;
 
 use crate::boundary::{guarded, run};
 use crate::net::Net;
@@ -71,22 +73,23 @@ fn paper_scores(py: Python<'_>, log: &Variants, arcs: Arcs, penalty: bool) -> Py
 #[pyfunction]
 fn dependencies(py: Python<'_>, log: &Variants) -> PyResult<Vec<(usize, usize, u64, f64)>> {
     run(py, None, |_| {
-        Ok(Measures::new(&log.0, false)?.pairs().iter().map(|p| (p.from, p.to, p.count, p.dependency)).collect())
+        Ok(Measures::new(&log.0, false)?.pairs().iter().map(|p| (p.from, p.to, p.count, p.dependency())).collect())
     })
 }
 
 #[pyfunction]
-fn mine_inductive(py: Python<'_>, log: &Variants, noise: f64, progress: Option<Py<PyAny>>) -> PyResult<(Net, String)> {
+fn score_nets(
+    py: Python<'_>,
+    log: &Variants,
+    nets: Vec<Bound<'_, Net>>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Vec<(f64, f64)>> {
+    let nets: Vec<&Net> = nets.iter().map(Bound::get).collect();
     run(py, progress.as_ref(), |monitor| {
-        require_events(&log.0)?;
-        let tree = inductive::mine(&log.0, noise, monitor)?;
-        Ok((Net(tree.to_net(log.0.activities())), tree.to_text(log.0.activities())))
+        monitor.begin((nets.len() * log.0.len()) as u64);
+        let scores = |net: &&Net| score(&log.0, &net.0, Budget::default(), monitor).map(|s| (s.fitness, s.precision));
+        nets.par_iter().map(scores).collect()
     })
-}
-
-#[pyfunction]
-fn validate_noise(noise: &Bound<'_, PyAny>) -> PyResult<()> {
-    guarded(|| inductive::validate(option("noise", "a number", noise)?))
 }
 
 #[pyfunction]
@@ -125,10 +128,10 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search_paper, module)?)?;
     module.add_function(wrap_pyfunction!(paper_scores, module)?)?;
     module.add_function(wrap_pyfunction!(dependencies, module)?)?;
-    module.add_function(wrap_pyfunction!(mine_inductive, module)?)?;
-    module.add_function(wrap_pyfunction!(validate_noise, module)?)?;
+    module.add_function(wrap_pyfunction!(score_nets, module)?)?;
     module.add_function(wrap_pyfunction!(causal_arcs, module)?)?;
     module.add_function(wrap_pyfunction!(write_nets, module)?)?;
     module.add_function(wrap_pyfunction!(read_nets, module)?)?;
+    classic::register(module)?;
     evolution::register(module)
 }

@@ -45,6 +45,6 @@ impl Settings {
     }
 }
 
-pub fn option<'py, T: FromPyObjectOwned<'py>>(name: &str, kind: &str, value: Value<'_, 'py>) -> Result<T> {
+fn option<'py, T: FromPyObjectOwned<'py>>(name: &str, kind: &str, value: Value<'_, 'py>) -> Result<T> {
     value.extract().map_err(|_| Error::Option(format!("{name} must be {kind}, not {value:?}")))
 }

@@ -1,6 +1,8 @@
 //! Finding models for a log.
 
+pub mod causal;
 pub mod causality;
+pub mod dependency;
 pub mod inductive;
 pub mod notation;
 pub mod paper;

@@ -71,8 +71,11 @@ pub fn crossed_and_mutated(parent: &Bits, mate: &Bits, random: &mut Random) -> B
 pub fn flip_some(bits: &mut Bits, expected: f64, random: &mut Random) {
     // The gaps between flips are geometric, so the cost follows the flips and not the length.
     let log_of_staying = libm::log1p(-(expected / bits.len() as f64).min(1.0));
+    if log_of_staying >= 0.0 {
+        return;
+    }
     let mut index = 0_usize;
-    while log_of_staying < 0.0 {
+    loop {
         index = index.saturating_add((libm::log1p(-random.random::<f64>()) / log_of_staying) as usize);
         if index >= bits.len() {
             return;

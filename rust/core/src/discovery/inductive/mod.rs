@@ -17,7 +17,7 @@ use sublog::Sublog;
 
 use crate::log::Variants;
 use crate::model::tree::ProcessTree;
-use crate::{Error, Monitor, Result};
+use crate::{Monitor, Result};
 
 /// Activities that are nested deeper than this are allowed in any order, so that no log overflows the stack.
 const MAX_DEPTH: usize = 700;
@@ -30,16 +30,7 @@ const TRIALS_PER_TASK: usize = 32;
 
 /// Mines a process tree. At `noise` 0 every case of `log` fits it; higher values, up to 1, ignore more rare behaviour.
 pub fn mine(log: &Variants, noise: f64, monitor: &Monitor) -> Result<ProcessTree> {
-    validate(noise)?;
     Miner { noise, monitor }.tree(Sublog::of(log), 0)
-}
-
-/// Fails if the noise threshold is out of range.
-pub fn validate(noise: f64) -> Result<()> {
-    if (0.0..=1.0).contains(&noise) {
-        return Ok(());
-    }
-    Err(Error::Option(format!("noise must be between 0 and 1, not {noise}")))
 }
 
 /// How a sublog is explained.

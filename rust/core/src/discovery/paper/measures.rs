@@ -1,11 +1,10 @@
-//! The paper's four measures of a causality matrix, and its dependency measure.
-
-use rustc_hash::FxHashMap;
+//! The paper's four measures of a causality matrix.
 
 use super::penalty::Penalty;
 use crate::Result;
+use crate::discovery::dependency::{Pair, observed_pairs};
 use crate::discovery::require_events;
-use crate::log::{Activity, Variants};
+use crate::log::Variants;
 use crate::model::bits::Bits;
 use crate::model::matrix::Matrix;
 
@@ -20,19 +19,6 @@ pub struct Scores {
     pub preciseness: f64,
     /// How near the number of arcs is to the number of observed pairs.
     pub simplicity: f64,
-}
-
-/// Two activities of which the second directly follows the first somewhere in the log.
-#[derive(Debug, Clone, Copy)]
-pub struct Pair {
-    /// The first.
-    pub from: usize,
-    /// The second.
-    pub to: usize,
-    /// How often it happens.
-    pub count: u64,
-    /// The dependency measure, which is the chance that a starting matrix has this arc.
-    pub dependency: f64,
 }
 
 /// What the measures need to know of a log.
@@ -53,7 +39,8 @@ impl<'a> Measures<'a> {
             trace.iter().take(1).for_each(|&first| starts[first as usize] += cases);
             trace.iter().for_each(|&activity| occurrences[activity as usize] += cases);
         }
-        let pairs = observed_pairs(log);
+        let mut pairs = observed_pairs(log);
+        pairs.retain(|pair| pair.from.max(pair.to) < starts.len());
         let penalty = penalty.then(|| Penalty::new(log, &pairs));
         Ok(Self { pairs, starts, occurrences, events: log.events(), penalty })
     }
@@ -102,34 +89,4 @@ impl<'a> Measures<'a> {
         let parsed = executions.iter().sum::<u64>() as f64;
         [(parsed - penalty) / self.events as f64, 1.0 - rarity / executions.len() as f64]
     }
-}
-
-fn observed_pairs(log: &Variants) -> Vec<Pair> {
-    #[derive(Default, Clone, Copy)]
-    struct Counts {
-        follows: u64,
-        /// How often the first activity comes straight back: a, b, a.
-        returns: u64,
-    }
-    let mut counts = FxHashMap::<(Activity, Activity), Counts>::default();
-    for (trace, cases) in log.iter() {
-        for (position, pair) in trace.windows(2).enumerate() {
-            let counts = counts.entry((pair[0], pair[1])).or_default();
-            counts.follows += cases;
-            counts.returns += cases * u64::from(trace.get(position + 2) == Some(&pair[0]));
-        }
-    }
-    let pair = |(&(from, to), forth): (&(Activity, Activity), &Counts)| {
-        let back = counts.get(&(to, from)).copied().unwrap_or_default();
-        let (support, against) = match forth.returns {
-            _ if from == to => (forth.follows, 0),
-            0 => (forth.follows, back.follows),
-            returns => (returns + back.returns, 0),
-        };
-        let dependency = support as f64 / (support + against + 1) as f64;
-        Pair { from: from.into(), to: to.into(), count: forth.follows, dependency }
-    };
-    let mut pairs: Vec<Pair> = counts.iter().map(pair).collect();
-    pairs.sort_unstable_by_key(|pair| (pair.from, pair.to));
-    pairs
 }

@@ -5,7 +5,7 @@ mod penalty;
 
 use std::borrow::Cow;
 
-pub use measures::{Measures, Pair, Scores};
+pub use measures::{Measures, Scores};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -63,7 +63,7 @@ impl Problem<2> for PaperProblem<'_> {
         let candidate = |index: usize| {
             monitor.check()?;
             let mut random = stream(settings.seed, index as u64);
-            Ok(self.scored(Bits::from_fn(pairs.len(), |pair| random.random::<f64>() < pairs[pair].dependency)))
+            Ok(self.scored(Bits::from_fn(pairs.len(), |pair| random.random::<f64>() < pairs[pair].dependency())))
         };
         (0..settings.population).into_par_iter().with_min_len(self.children_per_task()).map(candidate).collect()
     }

@@ -1,6 +1,6 @@
 //! The penalty for missing and extra tokens in the paper's Algorithm 1.
 
-use super::measures::Pair;
+use crate::discovery::dependency::Pair;
 use crate::log::Variants;
 use crate::model::bits::Bits;
 use crate::model::matrix::Matrix;

@@ -1,0 +1,1 @@
+from tests.discovery.conftest import etm, loans  # noqa: F401
