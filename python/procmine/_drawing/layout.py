@@ -15,7 +15,17 @@ NOTE_SIZE = 11.0
 BAR_PITCH = 19.0
 _NARROWEST_BAR = 96
 _MARGIN = 16.0
-_LAYER_GAP = 36
+_LAYER_GAP = 32
+_SPACING = {
+    "layer_gap": _LAYER_GAP,
+    "node_gap": 26,
+    "dummy_gap": 18,
+    "edge_label_margin": 18,
+    "port_gap": 11,
+    "port_stroke_clear": 9,
+}
+# The engine may run an edge along the very border of a box, so it is told of a larger one.
+_BOX_CLEARANCE = 3
 _WIDEST_UNFOLDED = 1400
 _MOST_ROWS = 6
 _SIZES: dict[Shape, Size] = {
@@ -27,7 +37,6 @@ _SIZES: dict[Shape, Size] = {
     "final place": (28, 28),
     "silent": (12, 32),
 }
-_DIAMONDS = ("exclusive", "parallel")
 # The layered engine's work grows faster than the edges, and than the layers that they pass. These are counts and not
 # seconds, so that a picture is the same on every machine.
 _MOST_EDGES_WITH_CARE = 150
@@ -46,8 +55,8 @@ def lay_out(diagram: Diagram) -> Layout:
     layout = layout or lanes.lay_out(sizes, diagram.edges, _MARGIN)
     for edge, route in zip(diagram.edges, layout.routes, strict=True):
         for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
-            if diagram.nodes[node].shape in _DIAMONDS:
-                route.points[end] = _onto_diamond(route.points[end], route.points[before], layout.frames[node])
+            if onto_outline := _ONTO_OUTLINE.get(diagram.nodes[node].shape):
+                route.points[end] = onto_outline(route.points[end], route.points[before], layout.frames[node])
     return layout
 
 
@@ -55,11 +64,8 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
     """The layout in layers along the flow, or None if the graph is too tangled for it."""
     if not sizes or len(diagram.edges) > _MOST_EDGES_LAYERED:
         return None
-    nodes = [
-        {"size": {"width": width, "height": height}, "shape": "box" if node.shape in ("box", "silent") else "ellipse"}
-        for node, (width, height) in zip(diagram.nodes, sizes, strict=True)
-    ]
-    graph = {"nodes": nodes, "edges": list(map(_request, diagram.edges))}
+    nodes = [_node_request(node, size) for node, size in zip(diagram.nodes, sizes, strict=True)]
+    graph = {"nodes": nodes, "edges": list(map(_edge_request, diagram.edges))}
     try:
         placed = graphlay.layout(graph, options=_options(diagram, most_rows))
     except graphlay.GraphlayError as error:
@@ -71,7 +77,7 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
     def shift(point: dict[str, float]) -> Point:
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
 
-    frames = [Frame(*shift(node["center"]), node["size"]["width"], node["size"]["height"]) for node in placed.nodes]
+    frames = [Frame(*shift(node["center"]), *size) for node, size in zip(placed.nodes, sizes, strict=True)]
     routes = []
     for edge, route in zip(diagram.edges, placed.edges, strict=True):
         points = _corners(list(map(shift, route["points"])))
@@ -84,7 +90,7 @@ def _corners(points: list[Point]) -> list[Point]:
     """The route without the points at which it runs straight on, or doubles back on itself."""
     corners = points[:2]
     for point in points[2:]:
-        if any(corners[-2][axis] == corners[-1][axis] == point[axis] for axis in (0, 1)):
+        if any(max(axis) - min(axis) < 1 for axis in zip(*corners[-2:], point, strict=True)):
             corners.pop()
         corners.append(point)
     return corners
@@ -105,7 +111,7 @@ def label_size(label: str) -> Size:
 
 
 def _is_right_angled(route: Route) -> bool:
-    return all(min(abs(x1 - x2), abs(y1 - y2)) < 1 for (x1, y1), (x2, y2) in pairwise(route.points))
+    return all(min(abs(x1 - x2), abs(y1 - y2)) < 2 for (x1, y1), (x2, y2) in pairwise(route.points))
 
 
 def _size(node: Node) -> Size:
@@ -118,7 +124,15 @@ def _size(node: Node) -> Size:
     return max(56, 4 * math.ceil(width / 4)), max(44, 4 * math.ceil(height / 4))
 
 
-def _request(edge: Edge) -> dict[str, Any]:
+def _node_request(node: Node, size: Size) -> dict[str, Any]:
+    width, height = (side + 2 * _BOX_CLEARANCE * (node.shape == "box") for side in size)
+    return {
+        "size": {"width": width, "height": height},
+        "shape": "box" if node.shape in ("box", "silent") else "ellipse",
+    }
+
+
+def _edge_request(edge: Edge) -> dict[str, Any]:
     # Thick edges are the ones to keep short and straight.
     request: dict[str, Any] = {"source": edge.source, "target": edge.target, "thickness": edge.width}
     request["weight"] = edge.width**2
@@ -131,7 +145,7 @@ def _options(diagram: Diagram, most_rows: int) -> dict[str, Any]:
     edges = len(diagram.edges)
     return {
         "direction": "topbottom" if diagram.downward else "leftright",
-        "spacing": {"layer_gap": _LAYER_GAP, "node_gap": 30, "dummy_gap": 18, "edge_label_margin": 22},
+        "spacing": _SPACING,
         "cycles": {"strategy": "follow_flow"},
         "routing": {"port_sides": "any"},
         "labels": {"reservation": "always", "clearance": 0},
@@ -149,3 +163,11 @@ def _onto_diamond(end: Point, before: Point, frame: Frame) -> Point:
     if abs(before[0] - x) >= abs(before[1] - y):
         return round(frame.x + math.copysign(radius - abs(y - frame.y), before[0] - frame.x), 1), y
     return x, round(frame.y + math.copysign(radius - abs(x - frame.x), before[1] - frame.y), 1)
+
+
+def _onto_box(end: Point, _before: Point, frame: Frame) -> Point:
+    x, y = end
+    return sorted([frame.left, x, frame.left + frame.width])[1], sorted([frame.top, y, frame.top + frame.height])[1]
+
+
+_ONTO_OUTLINE = {"box": _onto_box, "exclusive": _onto_diamond, "parallel": _onto_diamond}

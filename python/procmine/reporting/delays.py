@@ -1,12 +1,12 @@
 """Where cases wait."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 import polars as pl
 
-from procmine._drawing import SCREEN_ASPECT, Diagram, Edge, Node, palette, render
+from procmine._drawing import Diagram, Edge, Node, palette, render
 from procmine.logs import EventLog
 
 from . import wording
@@ -14,81 +14,95 @@ from .traffic import line_width
 
 _RANKED = 8
 _MOST_ACTIVITIES = 20
-_MOST_EDGES = 22
+_USUAL_ROUTES = 22
 _RARE_SHARE = 0.02
 _COMMON_END_SHARE = 0.05
-# Each colour starts at this quantile of the waits on the map, so that one extreme wait does not leave the rest alike.
-_SHADES = ((0.8, "#8c1d18"), (0.5, palette.ORANGE))
-_PALEST = "#9aa7b5"
+# Each colour starts at a multiple of the log's average wait, and is darker than the next.
+_SHADES = ((2, "#8c1d18"), (0.5, palette.ORANGE), (0, "#9aa7b5"))
 
-_Row = Mapping[str, Any]
+_Row = dict[str, Any]
 
 
 def gather(log: EventLog) -> dict[str, Any] | None:
     if not log.has_times:
         return None
-    handovers = log.bottlenecks().with_row_index("rank", 1)
-    ranked = handovers.filter(pl.col("share") > 0).head(_RANKED).to_dicts()
+    every_route = log.bottlenecks().with_row_index("rank", 1)
+    ranked = every_route.filter(pl.col("share") > 0).head(_RANKED).to_dicts()
     if not ranked:
         return None
-    activities = log.activity_statistics().sort("cases", descending=True, maintain_order=True).to_dicts()
-    wanted = [row[end] for row in ranked for end in ("source", "target")]
-    wanted += [row["activity"] for row in activities if row["cases"] >= _RARE_SHARE * len(log)]
-    names = set(list(dict.fromkeys(wanted))[:_MOST_ACTIVITIES])
-    shown = [row for row in activities if row["activity"] in names]
-    edges = _main_edges(handovers, shown, len(ranked), len(log))
-    waits = sorted(row["mean_wait"] for row in edges)
-    shades = {timedelta(): _PALEST}
-    for quantile, colour in reversed(_SHADES):
-        shades[waits[int(quantile * len(waits))] or waits[-1]] = colour
-    diagram = _map(shown, edges, shades, len(ranked), len(log))
+    average = timedelta(
+        seconds=every_route.select(
+            pl.col("total_wait").dt.total_seconds(fractional=True).sum() / pl.sum("count")
+        ).item()
+    )
+    process_map = _Map(
+        _main_activities(log, ranked), len(log), [(times * average, colour) for times, colour in _SHADES]
+    )
+    routes = process_map.main_routes(every_route)
     return {
         "ranked": ranked,
-        "picture": render(diagram, ".svg").decode(),
-        "shades": sorted(shades.items(), reverse=True),
-        "edges": len(edges),
-        "all_edges": len(handovers),
-        "waiting_shown": sum(row["share"] for row in edges),
+        "picture": render(process_map.diagram(routes), ".svg").decode(),
+        "shades": process_map.shades,
+        "routes": len(routes),
+        "all_routes": len(every_route),
+        "waiting_shown": sum(route["share"] for route in routes),
     }
 
 
-def _main_edges(
-    handovers: pl.DataFrame, activities: list[dict[str, Any]], ranked: int, cases: int
-) -> list[dict[str, Any]]:
-    """The bottlenecks, each activity's usual way in and way out, and the most frequent others."""
-    names = [row["activity"] for row in activities]
-    among = handovers.filter(pl.col("source").is_in(names), pl.col("target").is_in(names))
-    among = among.sort("count", descending=True, maintain_order=True)
-    onward = among.filter(pl.col("source") != pl.col("target"))
-    needed = [among.filter(pl.col("rank") <= ranked)]
-    for end, edge in (("target", "starts"), ("source", "ends")):
-        inner = [row["activity"] for row in activities if 2 * row[edge] < row["cases"]]
-        needed.append(onward.filter(pl.col(end).is_in(inner)).unique(end, keep="first", maintain_order=True))
-    kept = pl.concat(needed).unique("rank", maintain_order=True)
-    common = onward.filter(pl.col("cases") >= _RARE_SHARE * cases)
-    return pl.concat([kept, common]).unique("rank", maintain_order=True).head(max(_MOST_EDGES, len(kept))).to_dicts()
+def _main_activities(log: EventLog, ranked: list[_Row]) -> list[_Row]:
+    activities = log.activity_statistics().sort("cases", descending=True, maintain_order=True).to_dicts()
+    wanted = [max(activities, key=lambda row: row["starts"])["activity"]]
+    wanted += [route[end] for route in ranked for end in ("source", "target")]
+    wanted += [row["activity"] for row in activities if row["cases"] >= _RARE_SHARE * len(log)]
+    names = list(dict.fromkeys(wanted))[:_MOST_ACTIVITIES]
+    return [row for row in activities if row["activity"] in names]
 
 
-def _map(
-    activities: list[dict[str, Any]], rows: list[dict[str, Any]], shades: dict[timedelta, str], ranked: int, cases: int
-) -> Diagram:
-    index = {row["activity"]: position for position, row in enumerate(activities, start=1)}
-    nodes = [
-        Node(shape="start"),
-        *(Node(row["activity"], note=wording.counted(row["cases"], "case")) for row in activities),
-    ]
-    busiest = max(cases, *(row["count"] for row in rows))
+@dataclass(frozen=True)
+class _Map:
+    activities: list[_Row]
+    cases: int
+    shades: list[tuple[timedelta, str]]
 
-    def handover(row: _Row) -> Edge:
-        label = f"#{row['rank']} · " * (row["rank"] <= ranked) + wording.duration(row["mean_wait"], short=True)
-        colour = shades[max(least for least in shades if least <= row["mean_wait"])]
-        return Edge(index[row["source"]], index[row["target"]], label, line_width(row["count"], busiest), colour)
+    def main_routes(self, routes: pl.DataFrame) -> list[_Row]:
+        """The bottlenecks, the routes that tie each activity to a start and an end, and the most frequent others."""
+        names = [row["activity"] for row in self.activities]
+        among = routes.filter(pl.col("source").is_in(names), pl.col("target").is_in(names))
+        by_count = among.sort("count", descending=True, maintain_order=True).to_dicts()
+        kept = {route["rank"] for route in by_count if route["rank"] <= _RANKED}
+        for terminal, near, far in (("starts", "source", "target"), ("ends", "target", "source")):
+            tied = {row["activity"] for row in self._often(terminal)}
+            while route := next((r for r in by_count if r[near] in tied and r[far] not in tied), None):
+                tied.add(route[far])
+                kept.add(route["rank"])
+        for route in by_count:
+            if len(kept) < _USUAL_ROUTES and route["cases"] >= _RARE_SHARE * self.cases:
+                kept.add(route["rank"])
+        return [route for route in by_count if route["rank"] in kept]
 
-    edges = list(map(handover, rows))
-    for row in activities:
-        if row["starts"] >= min(_COMMON_END_SHARE * cases, row["cases"] / 2):
-            edges.append(Edge(0, index[row["activity"]], "", line_width(row["starts"], busiest), _PALEST))
-        if row["ends"] >= min(_COMMON_END_SHARE * cases, row["cases"] / 2):
-            edges.append(Edge(index[row["activity"]], len(nodes), "", line_width(row["ends"], busiest), _PALEST))
+    def diagram(self, routes: list[_Row]) -> Diagram:
+        index = {row["activity"]: position for position, row in enumerate(self.activities, start=1)}
+        nodes = [Node(shape="start")]
+        nodes += [Node(row["activity"], note=wording.counted(row["cases"], "case")) for row in self.activities]
+        edges = [self._edge(index[route["source"]], index[route["target"]], route) for route in routes]
+        pale = self.shades[-1][1]
+        for row in self._often("starts"):
+            edges.append(Edge(0, index[row["activity"]], "", line_width(row["starts"], self.cases), pale))
+        for row in self._often("ends"):
+            edges.append(Edge(index[row["activity"]], len(nodes), "", line_width(row["ends"], self.cases), pale))
             nodes.append(Node(shape="end"))
-    return Diagram(nodes, edges, aspect=SCREEN_ASPECT)
+        return Diagram(nodes, edges, downward=True)
+
+    def _often(self, terminal: str) -> list[_Row]:
+        """The activities that start, or end, many cases or most of their own."""
+        return [
+            row for row in self.activities if row[terminal] >= min(_COMMON_END_SHARE * self.cases, row["cases"] / 2)
+        ]
+
+    def _edge(self, source: int, target: int, route: _Row) -> Edge:
+        wait = route["mean_wait"]
+        label = f"#{route['rank']} · " * (route["rank"] <= _RANKED and route["share"] > 0) + wording.duration(
+            wait, short=True
+        )
+        colour = next(colour for least, colour in self.shades if wait >= least)
+        return Edge(source, target, label, 0.4 + line_width(route["count"], self.cases), colour)

@@ -88,7 +88,7 @@ fn write_diagram(out: &mut String, chart: &Flowchart, geometry: &Geometry) -> fm
     }
     for (flow, corners) in geometry.waypoints.iter().enumerate() {
         writeln!(out, r#"      <bpmndi:BPMNEdge id="edge_{flow}" bpmnElement="flow_{flow}">"#)?;
-        corners.iter().try_for_each(|(x, y)| writeln!(out, r#"        <di:waypoint x="{x}" y="{y}"/>"#))?;
+        corners.iter().try_for_each(|(x, y)| writeln!(out, r#"        <di:waypoint x="{x:.1}" y="{y:.1}"/>"#))?;
         writeln!(out, "      </bpmndi:BPMNEdge>")?;
     }
     writeln!(out, "    </bpmndi:BPMNPlane>\n  </bpmndi:BPMNDiagram>")
