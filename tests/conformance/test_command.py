@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from tests.conformance.nets import sequence
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "log.csv").write_text("case,activity\n1,a\n1,b\n1,c\n2,a\n2,c\n3,a\n=4,a\n=4,=x\n=4,b\n=4,c\n")
+    sequence("a", "b", "c").save(tmp_path / "model.pnml")
+    return tmp_path / "log.csv", tmp_path / "model.pnml"
+
+
+def test_scores_deviations_and_one_case_are_printed(cli, files):
+    done = cli("check", *files, "--show", "2")
+    assert done.returncode == 0
+    for text in (
+        "Fitting cases     1",
+        "The model is sound.",
+        '2   50.0%  "b" was skipped after "a"',
+        "- b  (skipped)",
+    ):
+        assert text in done.stdout
+
+
+def test_json_with_running_cases_and_all_measures(cli, files):
+    answer = json.loads(cli("check", *files, "--running-until", "c", "--all-measures", "--json", "--show", "3").stdout)
+    assert answer["fitness"] == pytest.approx((2 + 4 / 5 + 6 / 7) / 4)
+    assert (answer["running_cases"], answer["missing_tokens"], answer["sound"]) == (1, 2, True)
+    assert [row["examples"] for row in answer["deviations"]] == [["=4"], ["2"]]
+    assert answer["alignments"] == {"3": [{"kind": "matched", "activity": "a"}]}
+
+
+def test_files_are_written_and_inert_in_a_spreadsheet(cli, files, tmp_path):
+    out = tmp_path / "out"
+    assert cli("check", *files, "--out", out).returncode == 0
+    assert {path.name for path in out.iterdir()} == {"cases.csv", "variants.csv", "deviations.csv", "summary.json"}
+    assert "\n'=4,false," in (out / "cases.csv").read_text()
+    assert ",'=x," in (out / "deviations.csv").read_text()
+
+
+def test_min_fitness_sets_the_exit_status(cli, files):
+    assert cli("check", *files, "--min-fitness", "0.5").returncode == 0
+    done = cli("check", *files, "--min-fitness", "0.99")
+    assert (done.returncode, "is below 0.99" in done.stderr) == (3, True)
+
+
+def test_a_mistake_is_one_line(cli, files):
+    log, model = files
+    for arguments, cause in [((log, "absent.pnml"), "absent.pnml"), ((log, model, "--show", "9"), "no case '9'")]:
+        done = cli("check", *arguments)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+        assert cause in done.stderr
