@@ -43,10 +43,11 @@ def net_of_tree(tree):
 
 
 @st.composite
-def wild_nets(draw, labels=LABELS, finishing=True):
+def wild_nets(draw, labels=LABELS, finishing=True, growing=False):
     """Any arcs and weights. With `finishing`, the final marking is one that a random walk reached."""
     places = st.lists(st.sampled_from("pqrst"), min_size=1, max_size=2)
     rows = draw(st.lists(st.tuples(labels, places, places | st.just([])), min_size=1, max_size=7))
+    rows += draw(st.lists(st.tuples(labels, st.just([]), places), min_size=1, max_size=2)) if growing else []
     initial = rows[0][1] + draw(st.sampled_from([[], rows[-1][1]]))
     net = PetriNet(rows, initial_marking=initial, final_marking=rows[-1][2] or rows[0][1])
     if not finishing:

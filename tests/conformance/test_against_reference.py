@@ -1,5 +1,6 @@
 """Every measure equals the plain reference's on random nets, sound or not."""
 
+import heapq
 import itertools
 
 import pytest
@@ -129,3 +130,27 @@ def test_firings_lead_every_case_from_the_initial_to_the_final_marking(net, log)
         assert gain == cases * (net.final_marking.get(place, 0) - net.initial_marking.get(place, 0))
     for activity, matched, _, skipped in result.activities.rows():
         assert sum(n for step, n in firings if step.label == activity) == matched + skipped
+
+
+def cost_by_plain_search(net, trace):
+    """Dijkstra's search, which ends even in an unbounded net if that has no silent transitions."""
+    queue, seen = [(0, 0, reference.marking_of(net, net.initial_marking))], set()
+    while (state := heapq.heappop(queue))[1:] != (len(trace), reference.marking_of(net, net.final_marking)):
+        cost, read, marking = state
+        assume(len(seen) < 1500)
+        if (read, marking) not in seen:
+            seen.add((read, marking))
+            moves = [(cost + 1, read + 1, marking)] if read < len(trace) else []
+            for transition in net.transitions:
+                if (after := reference.fire(net, marking, transition)) is not None:
+                    moves += [(cost + 1, read, after)] + [(cost, read + 1, after)] * (transition[1] in trace[read:][:1])
+            for move in moves:
+                heapq.heappush(queue, move)
+    return state[0]
+
+
+@given(wild_nets(st.sampled_from("abcd"), growing=True), st.lists(st.sampled_from("abcd"), min_size=4, max_size=9))
+def test_costs_on_unbounded_nets(net, trace):
+    expected = cost_by_plain_search(net._net, trace)
+    result = check(EventLog.from_variants({tuple(trace): 1}), net, method="search")
+    assert result.alignment(trace).cost == expected

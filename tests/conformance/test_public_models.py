@@ -34,6 +34,12 @@ def test_a42_is_exact(data):
     assert result.token_replay.cases["fits"].equals(result.cases["fits"])
 
 
+@pytest.mark.parametrize("net", ["helpdesk/alpha", "helpdesk/heuristics", "sepsis/alpha", "sepsis/heuristics"])
+def test_unbounded_nets_stay_within_the_budget(data, net):
+    result = check(load(data, net.partition("/")[0]), read_model(data / "models" / f"{net}.pnml"))
+    assert (result.over_budget, result.standard_ties) == (0, True)
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_token_replay_equals_pm4py_without_silent_transitions(data):
     pm4py = pytest.importorskip("pm4py")

@@ -1,8 +1,11 @@
 //! A* over positions in a trace and markings. Each query leaves better bounds behind for the next about that trace.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Oriented;
+use super::equation::Equation;
 use super::estimate::{Estimate, NEVER};
 use crate::conformance::explore::{Goal, Marking, Markings, Steps};
 use crate::log::Activity;
@@ -10,12 +13,17 @@ use crate::{Error, Monitor, Result};
 
 const NO_PARENT: u32 = u32::MAX;
 
+/// The marking equation is solved only once a trace has taken this many states for each event.
+const EASY_STATES: usize = 16;
+
 struct Node {
     position: u32,
     marking: Marking,
     /// A lower bound on the cost from here, and whether it is that cost.
     to_go: u32,
     exact: bool,
+    /// Whether the marking equation has had its say on that.
+    balanced: bool,
     /// The last query that came here, at what cost and from where.
     query: u32,
     spent: u32,
@@ -29,10 +37,11 @@ pub struct Cheapest<'a> {
     running: bool,
     trace: Vec<Activity>,
     estimate: Estimate,
+    equation: Option<Equation<'a>>,
     nodes: Vec<Node>,
     index: FxHashMap<(u32, Marking), u32>,
     /// The nodes to expand and what was spent on them, by their bound on the whole cost.
-    open: Vec<Vec<(u32, u32)>>,
+    open: BTreeMap<u32, Vec<(u32, u32)>>,
     expanded: Vec<u32>,
     query: u32,
     /// What the current query is known to cost at least, and the most that it may.
@@ -53,6 +62,7 @@ impl<'a> Cheapest<'a> {
             running,
             trace,
             estimate,
+            equation: Equation::new(&oriented.net),
             nodes,
             index,
             open,
@@ -71,6 +81,7 @@ impl<'a> Cheapest<'a> {
             return Err(Error::Limit("the case is too long for the memory that its search may take".into()));
         }
         self.estimate.prepare(&self.oriented.net, &self.oriented.components, trace, running);
+        self.equation.iter_mut().for_each(|equation| equation.start(trace));
         trace.clone_into(&mut self.trace);
         self.running = running;
         // Clearing a table takes time in proportion to its size, which one hard case would impose on all the rest.
@@ -89,7 +100,7 @@ impl<'a> Cheapest<'a> {
     /// The caller knows that it is not below `least`. Markings that are found to cost more are dropped.
     pub fn cost(&mut self, position: usize, markings: &mut Vec<Marking>, least: u32, most: u32) -> Result<Option<u32>> {
         self.query += 1;
-        self.open.iter_mut().for_each(Vec::clear);
+        self.open.clear();
         self.expanded.clear();
         (self.least, self.most) = (0, most);
         let mut found = None;
@@ -97,9 +108,12 @@ impl<'a> Cheapest<'a> {
             let node = self.reach(position as u32, marking, 0, NO_PARENT);
             found = found.or(node.filter(|&node| self.settles(node, least)));
         }
-        while found.is_none() && (self.least as usize) < self.open.len() {
-            match self.open[self.least as usize].pop() {
-                None => self.least += 1,
+        while found.is_none()
+            && let Some(mut lowest) = self.open.first_entry()
+        {
+            self.least = *lowest.key();
+            match lowest.get_mut().pop() {
+                None => _ = lowest.remove(),
                 Some((node, spent)) if spent != self.nodes[node as usize].spent => {}
                 Some((node, _)) => found = self.expand(node, least.max(self.least))?,
             }
@@ -138,6 +152,9 @@ impl<'a> Cheapest<'a> {
             return Err(Error::Limit(format!("the search needs more than {} states", self.max_states)));
         }
         self.steps.markings.monitor.check()?;
+        if self.balance(node) {
+            return Ok(None);
+        }
         self.expanded.push(node);
         let event = self.trace.get(position as usize).copied();
         if event.is_none() && self.running {
@@ -172,20 +189,40 @@ impl<'a> Cheapest<'a> {
     fn reach(&mut self, position: u32, marking: Marking, spent: u32, parent: u32) -> Option<u32> {
         let index = *self.index.entry((position, marking)).or_insert_with(|| {
             let to_go = self.estimate.at(position, self.steps.markings.tokens(marking));
-            self.nodes.push(Node { position, marking, to_go, exact: false, query: 0, spent, parent });
+            self.nodes.push(Node { position, marking, to_go, exact: false, balanced: false, query: 0, spent, parent });
             self.nodes.len() as u32 - 1
         });
         let node = &mut self.nodes[index as usize];
-        if node.to_go >= NEVER || spent + node.to_go > self.most || (node.query == self.query && node.spent <= spent) {
+        if node.query == self.query && node.spent <= spent {
             return None;
         }
         (node.query, node.spent, node.parent) = (self.query, spent, parent);
-        let bound = self.least.max(spent + node.to_go) as usize;
-        if self.open.len() <= bound {
-            self.open.resize(bound + 1, Vec::new());
+        self.open(index).then_some(index)
+    }
+
+    /// Queues a node by its bound, unless that is too high.
+    #[inline]
+    fn open(&mut self, index: u32) -> bool {
+        let Node { spent, to_go, .. } = self.nodes[index as usize];
+        if to_go >= NEVER || spent + to_go > self.most {
+            return false;
         }
-        self.open[bound].push((index, spent));
-        Some(index)
+        self.open.entry(self.least.max(spent + to_go)).or_default().push((index, spent));
+        true
+    }
+
+    /// Raises the bound of a node by the marking equation, and says whether it must then wait for a later turn.
+    fn balance(&mut self, index: u32) -> bool {
+        let is_hard = self.nodes.len() > EASY_STATES * (self.trace.len() + 1) && !self.running;
+        let node = &mut self.nodes[index as usize];
+        let Some(equation) = self.equation.as_mut().filter(|_| is_hard && !node.balanced) else { return false };
+        let bound = equation.bound(&self.trace, node.position as usize, self.steps.markings.tokens(node.marking));
+        (node.to_go, node.balanced) = (node.to_go.max(bound), true);
+        let waits = node.spent + node.to_go > self.least;
+        if waits {
+            self.open(index);
+        }
+        waits
     }
 
     /// Whether the final marking can be reached from `start`.

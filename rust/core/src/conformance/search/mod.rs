@@ -6,6 +6,7 @@
 
 mod cheapest;
 mod components;
+mod equation;
 mod estimate;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
