@@ -71,6 +71,11 @@ class EventLog:
             f"{len(self._variants):,} variants{'' if self.has_events else ' only'}>"
         )
 
+    def _repr_html_(self) -> str:
+        table = self.events if self.has_events else self.variants().with_columns(pl.col("variant").list.join(" → "))
+        with pl.Config(tbl_rows=10, fmt_str_lengths=200):
+            return f"<div><p>{repr(self).strip('<>')}</p>{table._repr_html_()}</div>"
+
     @property
     def event_count(self) -> int:
         """The number of events, which is known even if they are not held."""

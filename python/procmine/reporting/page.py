@@ -51,6 +51,8 @@ def report(
     normal_suffix(Path(path).suffix, (".html", ".htm"))
     if not isinstance(front, ParetoFront | None):
         raise OptionError(f"front must be a ParetoFront, not a {type(front).__name__}; pass a single one as model=")
+    if not isinstance(outcome, str | OutcomePredictor | None):
+        raise OptionError(f"outcome must be one activity or an OutcomePredictor, not {outcome!r}")
     supplied = None if model is None else net_of(model)
     finished = log if running_until is None else log.filter(finished=running_until)
     with replacing(path) as scratch:
