@@ -64,7 +64,9 @@ def test_what_does_not_apply_is_left_out(page_of, log, expected):
 def test_a_wide_log_keeps_its_lists_and_pictures_short(page_of):
     dice = random.Random(0)
     cases = [[(f"step {n}", n) for n in sorted(dice.sample(range(80), 6))] for _ in range(60)]
-    page = page_of(timed(*cases))
+    log = timed(*cases)
+    page = page_of(log, front=QUICK.fit(log).shortlist(3))
+    assert max(map(int, page.xpath("//*[@class='scores']/div[3]//*[@class='figure']/text()"))) <= 400
     assert len(page.xpath("//*[@id='map']//*[@class='node box']")) <= 20
     assert len(page.xpath("//*[@class='chances']/li")) == 24
 

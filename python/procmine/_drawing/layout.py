@@ -72,7 +72,10 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
         if "limit" not in str(error):
             raise
         return None
-    left, top = placed.bounds["min"]["x"] - _MARGIN, placed.bounds["min"]["y"] - _MARGIN
+    # The engine's bounds leave out labels, which may stick out at either side.
+    overhang = max((label_size(edge.label)[0] / 2 for edge in diagram.edges if edge.label), default=0)
+    side_margin = max(_MARGIN, overhang + 2)
+    left, top = placed.bounds["min"]["x"] - side_margin, placed.bounds["min"]["y"] - _MARGIN
 
     def shift(point: dict[str, float]) -> Point:
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
@@ -83,7 +86,7 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
         points = _corners(list(map(shift, route["points"])))
         routes.append(Route(points, _beside(points, shift(route["label_anchor"]), edge.label) if edge.label else None))
     right, bottom = shift(placed.bounds["max"])
-    return Layout(frames, routes, math.ceil(right + _MARGIN), math.ceil(bottom + _MARGIN))
+    return Layout(frames, routes, math.ceil(right + side_margin), math.ceil(bottom + _MARGIN))
 
 
 def _corners(points: list[Point]) -> list[Point]:
@@ -143,6 +146,7 @@ def _edge_request(edge: Edge) -> dict[str, Any]:
 
 def _options(diagram: Diagram, most_rows: int) -> dict[str, Any]:
     edges = len(diagram.edges)
+    is_moderate = edges <= _MOST_EDGES_STRAIGHTENED
     return {
         "direction": "topbottom" if diagram.downward else "leftright",
         "spacing": _SPACING,
@@ -150,9 +154,10 @@ def _options(diagram: Diagram, most_rows: int) -> dict[str, Any]:
         "routing": {"port_sides": "any"},
         "labels": {"reservation": "always", "clearance": 0},
         "wrap": {"viewport_aspect": diagram.aspect if most_rows > 1 else 0},
-        "tuning": {"wrap": {"max_rows": max(2, most_rows)}},
+        # Further rounds are slow at a node with many edges, and only add crossings there.
+        "tuning": {"wrap": {"max_rows": max(2, most_rows)}, "routing": {"port_relax_rounds": 2 if is_moderate else 0}},
         "effort": "balanced" if edges <= _MOST_EDGES_WITH_CARE else "fast",
-        "coords": {"placement": "network_simplex" if edges <= _MOST_EDGES_STRAIGHTENED else "brandes_koepf"},
+        "coords": {"placement": "network_simplex" if is_moderate else "brandes_koepf"},
         "limits": {"max_dummies": _MOST_LAYERS_PASSED},
     }
 

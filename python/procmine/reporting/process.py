@@ -18,18 +18,17 @@ from .packing import packed
 
 _MODELS = 24
 _DEVIATIONS = 10
-# A model that explains less of the log, or has more arcs, is of no use to a reader.
+# A model with more arcs, or with less than this share of the others' best fitness, is of no use to a reader.
+_MOST_ARCS = 400
 _LEAST_FITNESS = 0.75
-_MOST_ARCS = 500
 _MOST_ARCS_DRAWN = 2000
 _TOO_LARGE = "<p>This model is too large for a picture. Download it, or choose a simpler one.</p>"
 
 
 def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict[str, Any]:
-    best, everything = front.best(), front.to_polars()
-    is_useful = (pl.col("fitness") >= _LEAST_FITNESS) & (pl.col("arcs") <= _MOST_ARCS)
-    useful = everything.with_row_index().filter(is_useful)["index"].to_list()
-    spread = front._part([front._members[position] for position in useful]).shortlist(_MODELS)
+    everything = front.to_polars()
+    readable = _worth_reading(front)
+    best, spread = readable.best(), readable.shortlist(_MODELS)
     nets = list(dict.fromkeys([best.petri_net, *(model.petri_net for model in spread)]))
     coverage = dict(log.activity_statistics().select("activity", "cases").rows())
     models = [_model(log, net, coverage) | {"role": "" if index else "Recommended"} for index, net in enumerate(nets)]
@@ -45,10 +44,18 @@ def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict
         "models": models,
         "chosen": next(index for index, model in enumerate(models) if model is chosen),
         "front_size": len(front),
+        "too_large": None if (usual := front.best()).arcs <= best.arcs or usual.arcs <= _MOST_ARCS else usual,
         "across": across,
         "up": up,
         "others": sorted({(round(across.at(x)), round(up.at(y))) for x, y in visible["fitness", "precision"].rows()}),
     }
+
+
+def _worth_reading(front: ParetoFront) -> ParetoFront:
+    arcs, fitness = pl.col("arcs"), pl.col("fitness")
+    small = front.to_polars().with_row_index().filter(arcs <= pl.max_horizontal(arcs.min(), _MOST_ARCS))
+    positions = small.filter(fitness >= _LEAST_FITNESS * fitness.max())["index"]
+    return front._part([front._members[position] for position in positions])
 
 
 def _model(log: EventLog, net: PetriNet, coverage: dict[str, int]) -> dict[str, Any]:
