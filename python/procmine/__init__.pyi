@@ -18,6 +18,7 @@ from .errors import FileError as FileError
 from .errors import ImpossibleEvidenceError as ImpossibleEvidenceError
 from .errors import LimitError as LimitError
 from .errors import LogError as LogError
+from .errors import LossWarning as LossWarning
 from .errors import ModelError as ModelError
 from .errors import NoEventsError as NoEventsError
 from .errors import OptionError as OptionError

@@ -35,3 +35,7 @@ class RivalError(ProcmineError):
 
 class FileError(ProcmineError, OSError):
     """A file could not be read or written."""
+
+
+class LossWarning(UserWarning):
+    """A file was written in a format that cannot hold all of what was saved."""

@@ -7,6 +7,7 @@ __all__ = [
     "MAX_ACTIVITIES",
     "MAX_ATTRIBUTES",
     "Gunzip",
+    "TidyRows",
     "XmlContent",
     "XmlReader",
     "case_buckets",
@@ -55,11 +56,26 @@ class XmlReader:
     def feed_and_take(self, block: bytes) -> XmlContent | None: ...
     def finish(self) -> XmlContent: ...
 
-def tidy_rows(
-    text: bytes, separator: int, width: int, line: int, is_last: bool
-) -> tuple[bytes | None, int, NDArray[np.uint64], int, list[tuple[int, str]], int]:
-    """The regular text if it differs, bytes consumed, each row's line, the next line, ragged rows and trimmed rows."""
+@final
+class TidyRows:
+    """The whole rows at the start of a block. `rewritten` is None if the consumed text is regular CSV as it stands."""
 
+    @property
+    def rewritten(self) -> bytes | None: ...
+    @property
+    def consumed(self) -> int: ...
+    @property
+    def lines(self) -> NDArray[np.uint64]: ...
+    @property
+    def next_line(self) -> int: ...
+    @property
+    def ragged(self) -> list[tuple[int, str]]: ...
+    @property
+    def trimmed(self) -> int: ...
+    @property
+    def quoted(self) -> list[bool]: ...
+
+def tidy_rows(text: bytes, separator: int, width: int, line: int, is_last: bool) -> TidyRows: ...
 def parse_dates(text: bytes, lengths: NDArray[np.uint32], order: str) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
     """Microseconds since 1970, with the least int64 for what is no date, and the nanoseconds beyond them."""
 

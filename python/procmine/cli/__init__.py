@@ -9,6 +9,7 @@ from procmine.errors import ProcmineError
 
 COMMANDS = {
     "info": "Summarise a log and say how it was read.",
+    "convert": "Write a log, filtered if you wish, as XES, CSV or Parquet.",
     "discover": "Evolve a Pareto front of sound process models.",
     "check": "Hold a log against a model and list what deviates.",
     "query": "Ask a Bayesian network how likely something is.",

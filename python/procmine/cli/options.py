@@ -29,6 +29,7 @@ _READING: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "sheet": ("NAME", "The sheet of a workbook.", {}),
     "skip_bad_rows": (None, "Leave out and count rows with no case, no activity or a bad date.", _FLAG),
     "stream": (None, "Keep only counted variants, for a log larger than memory.", _FLAG),
+    "scheduler": ("ADDRESS", "Stream on the Dask cluster with this scheduler.", {}),
 }
 _WINDOWS = click.Choice(["within", "overlapping", "started", "ended"])
 _FILTERS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
@@ -51,7 +52,7 @@ _FILTERS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "top_variants": ("N", "Filter: the N most frequent variants.", {"type": int}),
     "coverage": ("SHARE", "Filter: the most frequent variants that cover this share of cases.", {"type": float}),
 }
-_KEYWORDS = {"keep_activity": "activities", "drop_activity": "without_activities"}
+_KEYWORDS = {"keep_activity": "activities", "drop_activity": "without_activities", "scheduler": "client"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,11 @@ def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_loader(log: str, **arguments: Any) -> Any:
         reading, filters = (
-            {name: value for name in group if (value := arguments.pop(f"log_{name}")) not in (None, ())}
+            {
+                _KEYWORDS.get(name, name): value
+                for name in group
+                if (value := arguments.pop(f"log_{name}")) not in (None, ())
+            }
             for group in (_READING, _FILTERS)
         )
         if reading.get("separator") in (r"\t", "tab"):
@@ -104,7 +109,7 @@ def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _filter_keywords(given: dict[str, Any]) -> dict[str, Any]:
-    keywords = {_KEYWORDS.get(name, name): value for name, value in given.items()}
+    keywords = dict(given)
     if "only" in keywords or "finished_by" in keywords:
         state = keywords.pop("only", "finished")
         keywords[state] = keywords.pop("finished_by", True)

@@ -20,7 +20,7 @@ UNTIMED_ROWS = "rows with no time, which stay behind the row before them in thei
 
 def assemble(parts: Sequence[Part], options: ReadOptions) -> tuple[Cases, Account]:
     """The cases of all parts. Rows of tables meet by the name of their case, and the traces of XES stay apart."""
-    format = time_format(parts, options)
+    format = time_format(lambda: parts)
     cleaned = [clean(part, format, options) for part in parts]
     account = Account()
     for part in parts:
@@ -43,12 +43,19 @@ def assemble(parts: Sequence[Part], options: ReadOptions) -> tuple[Cases, Accoun
         groups.append(Cases.from_table(rows).with_case_columns(case_columns))
     log = Cases.joined(groups)
 
-    if all(part.is_untyped for part in parts):
-        log = replace(log, events=_with_types(log.events, format), cases=_with_types(log.cases, format))
+    if all(part.text_columns is not None for part in parts):
+        text = {name for part in parts for name in part.text_columns or ()}
+        dates = account.format.get("dates", "")
+        log = replace(log, events=_typed(log.events, text, "", dates), cases=_typed(log.cases, text, "case:", dates))
     if options.lifecycle == "complete" and has_complete(log.events):
         log = completions(log, account)
     return log, account
 
 
-def _with_types(frame: pl.DataFrame, date_format: str) -> pl.DataFrame:
-    return pl.DataFrame([column if column.name in RESERVED else typed(column, date_format) for column in frame])
+def _typed(frame: pl.DataFrame, text: set[str], prefix: str, date_format: str) -> pl.DataFrame:
+    return pl.DataFrame(
+        [
+            column if column.name in RESERVED or prefix + column.name in text else typed(column, date_format)
+            for column in frame
+        ]
+    )

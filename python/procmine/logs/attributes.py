@@ -7,7 +7,7 @@ import polars as pl
 from procmine.logs.times import ORDERS, parse_times
 
 # No leading zeros and no more digits than the type holds, so that 007 and long account numbers stay text.
-_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
+_INTEGER = r"^(0|-?[1-9][0-9]{0,18})$"
 _FLOAT = r"^(-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?|NaN|-?inf)$"
 _DECIMAL_COMMA = r"^-?(0|[1-9][0-9]{0,14})(,[0-9]+)?$"
 _THOUSANDS = r"^-?[0-9]{1,3}(,[0-9]{3})?$"
@@ -27,7 +27,8 @@ def typed(text: pl.Series, date_format: str = "year-first") -> pl.Series:
         return bool(re.search(pattern, first)) and text.str.contains(pattern).all()
 
     if holds(_INTEGER):
-        return text.cast(pl.Int64)
+        numbers = text.cast(pl.Int64, strict=False)
+        return numbers if numbers.count() == text.count() else text
     if holds(_FLOAT) and not text.str.contains(r"^-?[0-9]{16}$").any():
         return text.cast(pl.Float64)
     if holds(_DECIMAL_COMMA) and not holds(_THOUSANDS):

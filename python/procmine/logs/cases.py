@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from procmine._core.logs import MAX_ACTIVITIES, number_texts, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
-from procmine.logs.frames import NO_TIME, distinct_names, packed, rebuilt, stacked
+from procmine.logs.frames import NO_TIME, distinct_names, packed, stacked
 from procmine.logs.options import option
 from procmine.logs.roles import CASE_PREFIX, RESERVED, XES_KEYS
 
@@ -28,7 +28,7 @@ class Cases:
     def from_table(cls, rows: pl.DataFrame) -> Self:
         """Cases in order of first appearance, each sorted by time with ties in the order of the rows."""
         order, offsets = order_rows(number_texts(*packed(rows["case"])), sort_keys(rows))
-        events = rows if np.all(order[1:] > order[:-1]) else rows.rechunk()[order]
+        events = rows if _ascends(order) else rows.rechunk()[order]
         return cls(events, events["case"].gather(offsets[:-1]).to_frame(), offsets)
 
     @classmethod
@@ -75,8 +75,18 @@ class Cases:
                 moved[name] = values
         names = distinct_names([declared[name] for name in moved], RESERVED)
         cases = self.cases.hstack([values.alias(name) for values, name in zip(moved.values(), names, strict=True)])
-        events = rebuilt(self.events, [name for name in self.events.columns if name not in moved])
+        events = self.events.select([name for name in self.events.columns if name not in moved])
         return type(self)(events, cases, self.offsets)
+
+    def is_in_time_order(self) -> bool:
+        return _ascends(order_rows(self.case_of_event, sort_keys(self.events))[0])
+
+    def flat(self) -> tuple[pl.DataFrame, dict[str, str]]:
+        """The events with the attributes of their case, and the plain names of the columns that were added."""
+        plain = self.cases.columns[1:]
+        names = distinct_names([f"case:{name}" for name in plain], [*RESERVED, *self.events.columns])
+        added = [self.cases[old].gather(self.case_of_event).alias(new) for new, old in zip(names, plain, strict=True)]
+        return self.events.hstack(added), dict(zip(names, plain, strict=True))
 
     def variants(self) -> tuple[Variants, NDArray[np.uint32]]:
         """The counted variants, and the variant of each case."""
@@ -87,6 +97,10 @@ class Cases:
                 f"check that the right column is the {option('activity')}"
             )
         return count_variants(names.to_list(), codes, self.offsets.view(np.uint64))
+
+
+def _ascends(rows: NDArray[np.uint32]) -> bool:
+    return bool(np.all(rows[1:] > rows[:-1]))
 
 
 def coded(text: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
@@ -107,4 +121,4 @@ def sort_keys(events: pl.DataFrame) -> NDArray[np.int64]:
 
 def roles_first(events: pl.DataFrame) -> pl.DataFrame:
     roles = [role for role in XES_KEYS if role in events.columns]
-    return rebuilt(events, roles + [name for name in events.columns if name not in roles])
+    return events.select(roles + [name for name in events.columns if name not in roles])

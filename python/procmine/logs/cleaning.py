@@ -1,6 +1,7 @@
 """From a file's rows to typed events: names become text, dates become instants, and bad rows are reported."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,9 +26,9 @@ class Events:
     case_of_event: NDArray[np.uint32] | None
 
 
-def time_format(parts: Iterable[Part], options: ReadOptions) -> str:
-    """The format of the dates that do not speak for themselves."""
-    return options.timestamp_format or settle_format(time_columns(parts))
+def time_format(read_parts: Callable[[], Iterable[Part]]) -> Callable[[], str]:
+    """Gives the format of the dates that do not speak for themselves. The parts are read only if there are such."""
+    return functools.cache(lambda: settle_format(time_columns(read_parts())))
 
 
 def time_columns(parts: Iterable[Part]) -> Iterable[tuple[str, pl.Series]]:
@@ -36,23 +37,25 @@ def time_columns(parts: Iterable[Part]) -> Iterable[tuple[str, pl.Series]]:
         yield from ((part.source, _joined_times(part.rows, roles[role])) for role in TIME_ROLES if role in roles)
 
 
-def clean(part: Part, settled_format: str, options: ReadOptions) -> Events:
+def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -> Events:
     """The events of a part. What is decided or left out goes into the part's account."""
     assert part.roles is not None
     roles, account = part.roles.filled(), part.account
     account.columns |= {role: " + ".join(names) for role, names in roles.items()}
-    columns = {role: _joined_names(part.rows, roles[role]) for role in ("case", "activity") if role in roles}
+    columns: dict[str, pl.Series] = {
+        role: _joined_names(part.rows, roles[role]) for role in ("case", "activity") if role in roles
+    }
     faults = {f"no {role}": (column.is_null(), "") for role, column in columns.items() if column.has_nulls()}
     columns["timestamp"] = nulls("timestamp", len(part.rows), UTC_MICROS)
     for role in filter(roles.__contains__, TIME_ROLES):
         written = _joined_times(part.rows, roles[role])
-        format = format_of(written, settled_format)
+        format = format_of(written, options.timestamp_format, settled_format)
         columns[role] = parse_times(written, format)
-        if format != "typed" and written.count():
+        if format != "typed":
             account.format.setdefault("dates", format)
         if columns[role].count() < written.count():
             failed = columns[role].is_null() & (as_text(written).str.strip_chars() != "").fill_null(False)
-            fault = f"a {role} that is no {format} date"
+            fault = f"a {role} that is not a date ({format})"
             faults[fault] = (failed, f"correct it, give the {option('timestamp_format')}, or ")
     if "lifecycle" in roles:
         columns["lifecycle"] = _joined_names(part.rows, roles["lifecycle"])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from procmine._core.variants import Variants
 from procmine.errors import LogError
-from procmine.logs.frames import as_text
+from procmine.logs.frames import as_text, lists
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row
 from procmine.logs.roles import usual
@@ -28,7 +28,7 @@ def from_traces(traces: Sequence[Sequence[str]], counts: Sequence[int]) -> Varia
 
 
 def lengths(variants: Variants) -> NDArray[np.int64]:
-    return np.diff(variants.offsets().view(np.int64))
+    return np.diff(variants.offsets()).astype(np.int64)
 
 
 def variant_of_step(variants: Variants) -> NDArray[np.int64]:
@@ -72,9 +72,8 @@ def by_frequency(variants: Variants) -> NDArray[np.int64]:
 def to_table(variants: Variants) -> pl.DataFrame:
     names = pl.Series(variants.activities, dtype=pl.String).gather(variants.codes())
     order, starts, sizes = by_frequency(variants), variants.offsets().view(np.int64), lengths(variants)
-    spans = pl.DataFrame({"start": starts[order], "length": sizes[order], "cases": variants.counts()[order]})
-    trace = pl.lit(names.implode()).first().list.slice("start", "length")
-    return spans.select(variant=trace, cases=pl.col("cases").cast(pl.Int64))
+    traces = lists(names, starts[order], sizes[order])
+    return pl.DataFrame({"variant": traces, "cases": variants.counts().view(np.int64)[order]})
 
 
 def from_table(part: Part, options: ReadOptions) -> Variants:

@@ -1,15 +1,20 @@
 """Small operations on polars columns that several steps share."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine.errors import LimitError
+
 UTC_MICROS = pl.Datetime("us", "UTC")
 UTC_NANOS = pl.Datetime("ns", "UTC")
 NO_TIME = -(2**63)
+MAX_CELLS_PER_VALUE = 200
+_ALWAYS_ALLOWED_CELLS = 20_000_000
 
 
 def packed(text: pl.Series) -> tuple[bytes, NDArray[np.uint32]]:
@@ -22,7 +27,11 @@ def as_text(column: pl.Series) -> pl.Series:
     """A column as a person would write it: 7.0, which is how pandas holds 7 beside a gap, is "7"."""
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration):
+    if column.dtype == pl.Binary:
+        # Some programs write text to Parquet without saying so.
+        with suppress(pl.exceptions.PolarsError):
+            return column.cast(pl.String)
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Binary):
         return pl.Series(column.name, [None if value is None else str(value) for value in column.to_list()], pl.String)
     return column.cast(pl.String)
 
@@ -64,12 +73,18 @@ def nulls(name: str, length: int, dtype: Any = pl.String) -> pl.Series:
     return pl.Series(name, [], dtype).clear(length)
 
 
+def lists(items: pl.Series, starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> pl.Series:
+    """A column of lists, each a run of `items`."""
+    spans = pl.DataFrame({"start": starts, "length": lengths})
+    return spans.select(pl.lit(items.implode()).first().list.slice("start", "length")).to_series()
+
+
 def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """The names, with " (2)" and so on after any that is taken or repeated."""
+    """The names, with " (2)" and so on after any that is taken, repeated, or a pattern to polars."""
     used, result = set(taken), []
     for name in names:
         free, number = name, 1
-        while free in used:
+        while free in used or free == "*" or (free.startswith("^") and free.endswith("$")):
             number += 1
             free = f"{name} ({number})"
         used.add(free)
@@ -77,9 +92,12 @@ def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]
     return result
 
 
-def rebuilt(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
-    """The columns of these names. `select` would take a name such as `*` or `^a$` for a pattern."""
-    return pl.DataFrame([frame.get_column(name) for name in names])
+def check_cells(cells: int, values: int, remedy: str) -> None:
+    """Refuse a table that is nearly all gaps, which would take far more memory than its file is long."""
+    if cells > max(_ALWAYS_ALLOWED_CELLS, MAX_CELLS_PER_VALUE * values):
+        raise LimitError(
+            f"as a table it passes the limit of {MAX_CELLS_PER_VALUE} empty cells for each value; {remedy}"
+        )
 
 
 def listing(names: Iterable[object], most: int = 30) -> str:

@@ -1,6 +1,7 @@
 """The event log."""
 
 import copy
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
@@ -9,8 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core.variants import Variants
-from procmine.errors import LogError, NoEventsError, OptionError
-from procmine.logs import counted, filters, statistics
+from procmine._files import StrPath
+from procmine.errors import LogError, LossWarning, NoEventsError, OptionError
+from procmine.logs import counted, filters, statistics, writing
 from procmine.logs.account import Account
 from procmine.logs.cases import Cases
 from procmine.logs.filters import Instant, Mask, Names, Span
@@ -291,6 +293,14 @@ class EventLog:
         first = np.zeros(len(self), bool)
         first[order[:size]] = True
         return self._with_cases(first, label), self._with_cases(~first, label)
+
+    def save(self, path: StrPath) -> None:
+        """Write the log as .xes, .xes.gz, .csv, .csv.gz or .parquet. One of variants only is written as their table.
+
+        XES and Parquet keep everything. What a CSV cannot hold is named in a `LossWarning`.
+        """
+        for loss in writing.save(self._variants if self._held is None else self._held, self.attributes, path):
+            warnings.warn(loss, LossWarning, stacklevel=2)
 
     def _finals(self) -> list[str]:
         if finals := self.final_activities():

@@ -24,8 +24,8 @@ class Part:
     place: Callable[[int], str]
     """Where a row stands in the file, for a message."""
     account: Account
-    is_untyped: bool = False
-    """Whether attributes are text only because the format has no types."""
+    text_columns: frozenset[str] | None = None
+    """Given if the format has no types, so that attributes get theirs from their values: those that must stay text."""
     cases: pl.DataFrame | None = None
     """The cases and their attributes, if the file says itself where each begins. Then its order is kept."""
     case_of_row: NDArray[np.uint32] | None = None

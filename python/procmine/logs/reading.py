@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from procmine._progress import Progress
 from procmine.errors import LogError
-from procmine.logs import sources, streaming
+from procmine.logs import cluster, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
 from procmine.logs.log import EventLog
@@ -33,6 +33,7 @@ def read_log(
     sheet: str | None = None,
     skip_bad_rows: bool = False,
     stream: bool = False,
+    client: Any = None,
     progress: Progress | None = None,
 ) -> EventLog:
     """Read an event log. `log.account` says what was decided and what was left out.
@@ -51,16 +52,30 @@ def read_log(
         separator, encoding, sheet: What to take where it cannot be told from the file.
         skip_bad_rows: Leave out and count the rows that lack a case or an activity, or whose date does not parse.
         stream: Keep only counted variants, for a log larger than memory.
+        client: A Dask client, or the address of its scheduler, to stream on. A Dask frame needs none.
         progress: Called with the bytes read of a file and its size.
     """
     check_format(timestamp_format)
-    columns = map(_columns, (case, activity, timestamp, start_timestamp, lifecycle_column))
-    case_, activity_, timestamp_, start_, lifecycle_ = columns
+    is_dask_frame = hasattr(source, "to_delayed")
     options = ReadOptions(
-        case_, activity_, timestamp_, start_, lifecycle_, timestamp_format, lifecycle,
-        classifier, separator, encoding, sheet, skip_bad_rows, stream,
-    )  # fmt: skip
-    log = _read_here(sources.expand(source), options, progress)
+        case=_columns(case),
+        activity=_columns(activity),
+        timestamp=_columns(timestamp),
+        start_timestamp=_columns(start_timestamp),
+        lifecycle_column=_columns(lifecycle_column),
+        timestamp_format=timestamp_format,
+        lifecycle=lifecycle,
+        classifier=classifier,
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+        skip_bad_rows=skip_bad_rows,
+        stream=stream or is_dask_frame or client is not None,
+    )
+    if is_dask_frame or client is not None:
+        log = EventLog._from_counted(*cluster.count_variants(source, options, client).result())
+    else:
+        log = _read_here(sources.expand(source), options, progress)
     if not len(log):
         skipped = f" but {log.account.left_out.total():,} that were left out" * bool(log.account.left_out.total())
         raise LogError(
@@ -78,11 +93,11 @@ def _read_here(items: list[Any], options: ReadOptions, progress: Progress | None
         return (part for item in items for part in sources.read_parts(item, options, progress))
 
     if options.stream:
-        tally = streaming.stream(read_parts(), time_format(read_parts(), options), options)
+        tally = streaming.stream(read_parts(), time_format(read_parts), options)
         return EventLog._from_counted(*tally.result())
     parts = list(read_parts())
     if any(part.roles is None for part in parts):
-        tally = streaming.stream(parts, time_format(parts, options), replace(options, stream=True))
+        tally = streaming.stream(parts, time_format(lambda: parts), replace(options, stream=True))
         return EventLog._from_counted(*tally.result())
     log_attributes = {key: text for part in parts for key, text in part.log_attributes.items()}
     return EventLog._from_cases(*assemble(parts, options), log_attributes)

@@ -16,7 +16,7 @@ import polars as pl
 from procmine._files import file_errors
 from procmine._progress import Progress
 from procmine.errors import FileError, LimitError, LogError, OptionError
-from procmine.logs.formats import columnar, delimited, unpacking, workbook, xml
+from procmine.logs.formats import columnar, delimited, parquet, unpacking, workbook, xml
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
 
@@ -29,6 +29,8 @@ _OTHER_PACKING = {
     b"7z\xbc\xaf": "7z",
     b"Rar!\x1a": "rar",
 }
+# A header may start with a column named <id>, but then a separator follows.
+_XML_START = rb"\s*<[?!A-Za-z_][^>]*(>[^,;\t|]|>\t+<|>?\Z)"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -75,23 +77,22 @@ def _is_log_name(name: PurePath) -> bool:
     return bool(_SUFFIXES.fullmatch(name.name)) and not _is_hidden(name)
 
 
-def read_parts(item: Any, options: ReadOptions, progress: Progress | None = None) -> Iterator[Part]:
-    """The parts of one file or frame."""
+def read_parts(item: Any, options: ReadOptions, progress: Progress | None = None, name: str = "") -> Iterator[Part]:
+    """The parts of one file or frame, which messages call by `name` or else by its path."""
     if not isinstance(item, Path):
         with naming("the frame"):
             yield from columnar.frame_parts(item, "the frame", "frame", options)
         return
-    with file_errors("read", item), item.open("rb") as file:
+    name = name or str(item)
+    with file_errors("read", name), item.open("rb") as file:
         if not file.seekable():
-            raise FileError(f"cannot read {item}: it is a pipe; save the log to a file first")
+            raise FileError(f"cannot read {name}: it is a pipe; save the log to a file first")
         size = item.stat().st_size
         if is_parquet(item):
-            with naming(str(item)):
-                yield from columnar.parquet_parts(item.resolve(), str(item), options)
+            with naming(name):
+                yield from parquet.read_parts(item.resolve(), name, options)
         else:
-            yield from _file_parts(
-                file, str(item), options, file.tell, lambda: progress and progress(file.tell(), size)
-            )
+            yield from _file_parts(file, name, options, file.tell, lambda: progress and progress(file.tell(), size))
 
 
 def is_parquet(path: Path) -> bool:
@@ -133,7 +134,7 @@ def _file_parts(
         first = next(blocks, b"")
         content = chain([first], blocks)
         if first.startswith(_PARQUET):
-            yield from columnar.parquet_parts(b"".join(content), source, options)
+            yield from parquet.read_parts(b"".join(content), source, options)
         elif first.startswith((_OLD_EXCEL, _ZIP)):
             yield from _workbook_parts(b"".join(content), source, options)
         elif packing := next(
@@ -147,7 +148,7 @@ def _file_parts(
             first = next(text)
             if not re.search(rb"\S", first):
                 raise LogError("the file is empty")
-            is_xml = re.match(rb"\s*<(\?xml|!|[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*(<|$))|[\w:]*[lL]og\b)", first)
+            is_xml = re.match(_XML_START, first)
             yield from (xml if is_xml else delimited).read_parts(chain([first], text), source, found, options)
 
 
@@ -161,6 +162,7 @@ def _workbook_parts(content: bytes, source: str, options: ReadOptions) -> Iterat
     if content.startswith(_ZIP):
         with zipfile.ZipFile(BytesIO(content)) as archive:
             unpacking.check_archive(archive)
+            workbook.check_extent(archive)
             if not _WORKBOOK_MEMBERS & set(archive.namelist()):
                 raise LogError("it is an archive inside an archive; unpack it first")
     return workbook.read_parts(content, source, options)

@@ -5,10 +5,8 @@ aside in a temporary file. Then a few buckets at a time are sorted and counted.
 """
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from io import BytesIO
-from typing import IO
 
 import numpy as np
 import polars as pl
@@ -28,6 +26,7 @@ from procmine.logs.parts import Part
 
 HELD_ROWS = 2_000_000
 BUCKETS = 256
+_SPOOLED_BYTES = 1 << 26
 
 
 @dataclass
@@ -69,7 +68,9 @@ def _compacted(pending: list[Variants]) -> list[Variants]:
     return [counted.merged(pending)] if pending[1:] and sum(map(len, pending[1:])) >= len(pending[0]) else pending
 
 
-def loose_rows(parts: Iterable[Part], format: str, options: ReadOptions, tally: Tally) -> Iterator[pl.DataFrame]:
+def _loose_rows(
+    parts: Iterable[Part], format: Callable[[], str], options: ReadOptions, tally: Tally
+) -> Iterator[pl.DataFrame]:
     """Count the parts whose cases are whole, and yield the typed rows of the others."""
     for part in parts:
         if part.roles is None:
@@ -83,61 +84,57 @@ def loose_rows(parts: Iterable[Part], format: str, options: ReadOptions, tally: 
         tally.account._add(part.account)
 
 
-def dealt(rows: pl.DataFrame, buckets: int) -> list[pl.DataFrame]:
-    """The rows of each bucket, in their order."""
+def deal(
+    parts: Iterable[Part], format: Callable[[], str], options: ReadOptions, tally: Tally, buckets: int
+) -> Iterator[list[bytes]]:
+    """Count what can be counted at once. Yield the other rows in rounds, each packed by bucket and in their order."""
+    held: list[pl.DataFrame] = []
+    for rows in _loose_rows(parts, format, options, tally):
+        held.append(rows)
+        if sum(map(len, held)) >= HELD_ROWS:
+            yield _dealt(stacked(held), buckets)
+            held = []
+    if sum(map(len, held)):
+        yield _dealt(stacked(held), buckets)
+
+
+def _dealt(rows: pl.DataFrame, buckets: int) -> list[bytes]:
     bucket_of_row = case_buckets(*packed(rows["case"]), buckets).astype(np.uint16)
     rows = rows.rechunk()[np.argsort(bucket_of_row, kind="stable")]
     sizes = np.bincount(bucket_of_row, minlength=buckets)
-    return [rows.slice(int(end - size), int(size)) for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+    return [
+        rows.slice(end - size, size).write_ipc_stream(None, compression="lz4").getvalue() if size else b""
+        for size, end in zip(sizes.tolist(), np.cumsum(sizes).tolist(), strict=True)
+    ]
 
 
-def count_rows(pieces: Sequence[pl.DataFrame], options: ReadOptions) -> Tally:
-    """The tally of rows that hold all of each of their cases."""
-    tally = Tally()
-    if pieces := [piece for piece in pieces if len(piece)]:
-        tally.count(Cases.from_table(stacked(pieces)), options)
-    return tally
-
-
-def stream(parts: Iterable[Part], format: str, options: ReadOptions) -> Tally:
+def count_buckets(buckets: Iterable[Iterable[bytes]], options: ReadOptions) -> Tally:
+    """The tally of whole buckets, each given as its pieces from every round."""
     tally, held = Tally(), list[pl.DataFrame]()
-    with file_errors("write temporary data in", tempfile.gettempdir()), tempfile.TemporaryFile() as file:
-        spill = _Spill(file)
-        for rows in loose_rows(parts, format, options, tally):
-            held.append(rows)
-            if sum(map(len, held)) >= HELD_ROWS:
-                spill.write(stacked(held))
-                held = []
-        if held and spill.rows.any():
-            spill.write(stacked(held))
-        for pieces in spill.read() if spill.rows.any() else [held]:
-            tally.add(count_rows(pieces, options))
+    for pieces in buckets:
+        held += [pl.read_ipc_stream(piece) for piece in pieces if piece]
+        if sum(map(len, held)) >= HELD_ROWS // 4:
+            tally.count(Cases.from_table(stacked(held)), options)
+            held = []
+    if held:
+        tally.count(Cases.from_table(stacked(held)), options)
     return tally
 
 
-class _Spill:
-    """Rows set aside in a file, by bucket."""
+def stream(parts: Iterable[Part], format: Callable[[], str], options: ReadOptions) -> Tally:
+    tally = Tally()
+    spans: list[list[tuple[int, int]]] = [[] for _ in range(BUCKETS)]
+    with (
+        file_errors("write temporary data in", tempfile.gettempdir()),
+        tempfile.SpooledTemporaryFile(_SPOOLED_BYTES) as file,
+    ):
+        for pieces in deal(parts, format, options, tally, BUCKETS):
+            for of_bucket, piece in zip(spans, pieces, strict=True):
+                of_bucket.append((file.tell(), file.write(piece)))
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file = file
-        self.spans: list[list[tuple[int, int]]] = [[] for _ in range(BUCKETS)]
-        self.rows = np.zeros(BUCKETS, np.int64)
+        def read(span: tuple[int, int]) -> bytes:
+            file.seek(span[0])
+            return file.read(span[1])
 
-    def write(self, rows: pl.DataFrame) -> None:
-        for bucket, piece in enumerate(dealt(rows, BUCKETS)):
-            if len(piece):
-                piece.write_ipc_stream(buffer := BytesIO(), compression="lz4")
-                self.spans[bucket].append((self.file.tell(), self.file.write(buffer.getbuffer())))
-                self.rows[bucket] += len(piece)
-
-    def read(self) -> Iterator[list[pl.DataFrame]]:
-        """The pieces of a few buckets at a time."""
-        pieces = []
-        for spans in self.spans:
-            for start, length in spans:
-                self.file.seek(start)
-                pieces.append(pl.read_ipc_stream(self.file.read(length)))
-            if sum(map(len, pieces)) >= HELD_ROWS // 4:
-                yield pieces
-                pieces = []
-        yield pieces
+        tally.add(count_buckets((map(read, of_bucket) for of_bucket in spans), options))
+    return tally

@@ -1,7 +1,7 @@
 """From columns of dates, in whatever form, to instants in UTC. One format must fit a whole column."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from procmine._core.logs import parse_dates
 from procmine.errors import LogError, OptionError
-from procmine.logs.frames import NO_TIME, UTC_MICROS, UTC_NANOS, as_text, fits_nanoseconds, packed, with_nulls
+from procmine.logs.frames import NO_TIME, UTC_MICROS, UTC_NANOS, as_text, fits_nanoseconds, nulls, packed, with_nulls
 from procmine.logs.options import option
 
 ORDERS = ("day-first", "month-first", "year-first")
@@ -40,10 +40,10 @@ def sample(column: pl.Series, size: int = _SAMPLE) -> pl.Series:
 
 def own_format(column: pl.Series) -> str | None:
     """The format of a column that leaves no doubt, whatever the other columns hold."""
-    if column.dtype in (pl.Datetime, pl.Date):
+    if column.dtype in (pl.Datetime, pl.Date) or not column.count():
         return "typed"
     first = as_text(column.drop_nulls().head(5))
-    return "year-first" if len(first) and 2 * first.str.contains(ISO).sum() > len(first) else None
+    return "year-first" if 2 * first.str.contains(ISO).sum() > len(first) else None
 
 
 def looks_like_dates(column: pl.Series) -> bool:
@@ -61,9 +61,7 @@ def settle_format(columns: Iterable[tuple[str, pl.Series]]) -> str:
     spans: dict[str, tuple[int, int]] = {}
     examples: dict[frozenset[str], str] = {}
     for source, column in columns:
-        if own_format(column) and not fits:
-            return "year-first"
-        if own_format(column) or not column.count():
+        if own_format(column):
             continue
         for values in (sample(column), column)[: 1 + (len(column) > 2 * _SAMPLE)]:
             text = as_text(values.drop_nulls())
@@ -106,19 +104,21 @@ def _unit(numbers: pl.Series) -> str:
     sizes = np.abs(numbers.to_numpy())
     if np.mean((sizes > _EXCEL_DAYS[0]) & (sizes < _EXCEL_DAYS[1])) > 0.99:
         return "excel"
-    return list(NANOSECONDS_IN)[np.searchsorted([1e11, 1e14, 1e17], np.median(sizes))]
+    return list(NANOSECONDS_IN)[int(np.searchsorted([1e11, 1e14, 1e17], np.median(sizes)))]
 
 
-def format_of(column: pl.Series, settled: str) -> str:
-    """The format to read a column in, given the one that was named or settled for the log."""
+def format_of(column: pl.Series, named: str | None, settled: Callable[[], str]) -> str:
+    """The format to read a column in: its own, or else the one that was named or is settled for the log."""
     own = own_format(column)
-    return settled if own is None or (own != "typed" and settled.startswith(("%Y", "%F", "%+"))) else own
+    if named and own != "typed" and (own is None or named.startswith(("%Y", "%F", "%+"))):
+        return named
+    return own or settled()
 
 
 def parse_times(column: pl.Series, format: str) -> pl.Series:
     """Instants in UTC, with null for what does not fit `format`."""
     if format == "typed":
-        return in_utc(column)
+        return in_utc(column) if column.count() else nulls(column.name, len(column), UTC_MICROS)
     if format in NANOSECONDS_IN:
         return _by_unit(column, format).alias(column.name)
     if format in ORDERS:
@@ -135,7 +135,7 @@ def instants(micros: NDArray[np.int64], nanos: NDArray[np.integer]) -> pl.Series
 
 
 def in_utc(column: pl.Series) -> pl.Series:
-    if column.dtype == UTC_NANOS or (isinstance(column.dtype, pl.Datetime) and column.dtype.time_unit == "ns"):
+    if isinstance(column.dtype, pl.Datetime) and column.dtype.time_unit == "ns":
         nanos = column.to_physical()
         return nanos.cast(UTC_NANOS) if (nanos % 1000 != 0).any() else (nanos // 1000).cast(UTC_MICROS)
     return column.dt.epoch("us").cast(UTC_MICROS)

@@ -114,20 +114,24 @@ impl XmlReader {
     }
 }
 
-type TidyRows<'py> = (Option<Vec<u8>>, usize, Array<'py, u64>, u64, Vec<(u64, String)>, u64);
+#[pyclass(frozen, get_all, module = "procmine._core.logs")]
+struct TidyRows {
+    rewritten: Option<Py<PyBytes>>,
+    consumed: usize,
+    lines: Py<PyArray1<u64>>,
+    next_line: u64,
+    ragged: Vec<(u64, String)>,
+    trimmed: u64,
+    quoted: Vec<bool>,
+}
 
 #[pyfunction]
-fn tidy_rows<'py>(
-    py: Python<'py>,
-    text: &[u8],
-    separator: u8,
-    width: usize,
-    line: u64,
-    is_last: bool,
-) -> PyResult<TidyRows<'py>> {
+fn tidy_rows(py: Python<'_>, text: &[u8], separator: u8, width: usize, line: u64, is_last: bool) -> PyResult<TidyRows> {
     let layout = delimited::Layout { separator, width };
-    let rows = run(py, None, |monitor| delimited::tidy(text, layout, line, is_last, monitor))?;
-    Ok((rows.rewritten, rows.consumed, rows.lines.into_pyarray(py), rows.next_line, rows.ragged, rows.trimmed))
+    let delimited::Rows { rewritten, consumed, lines, next_line, ragged, trimmed, quoted } =
+        run(py, None, |monitor| delimited::tidy(text, layout, line, is_last, monitor))?;
+    let rewritten = rewritten.map(|text| PyBytes::new(py, &text).unbind());
+    Ok(TidyRows { rewritten, consumed, lines: lines.into_pyarray(py).unbind(), next_line, ragged, trimmed, quoted })
 }
 
 #[pyfunction]
@@ -194,6 +198,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_ACTIVITIES", log::MAX_ACTIVITIES)?;
     module.add("MAX_ATTRIBUTES", xml::MAX_ATTRIBUTES)?;
     module.add_class::<Gunzip>()?;
+    module.add_class::<TidyRows>()?;
     module.add_class::<XmlContent>()?;
     module.add_class::<XmlReader>()?;
     module.add_function(wrap_pyfunction!(tidy_rows, module)?)?;

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from procmine._core.logs import MAX_ATTRIBUTES
 from procmine.errors import LimitError
@@ -14,6 +16,7 @@ from procmine.logs.roles import header_score
 from procmine.logs.spreadsheet import without_apostrophe
 
 SEARCHED_ROWS = 100
+TRIMMED_ROWS = "rows with spaces around a field, which were removed"
 
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[tuple[int, int], int]:
@@ -37,17 +40,16 @@ def column_names(header: Sequence[str]) -> list[str]:
     return distinct_names(name or f"column {position + 1}" for position, name in enumerate(names))
 
 
-def data_rows(rows: pl.DataFrame, header: Sequence[str], account: Account) -> tuple[pl.DataFrame, pl.Series | None]:
+def data_rows(
+    rows: pl.DataFrame, header: Sequence[str], account: Account
+) -> tuple[pl.DataFrame, NDArray[np.bool_] | None]:
     """The rows without empty nameless columns or repeats of the header, and which rows stayed if not all did."""
-    columns = [(column, name) for column, name in zip(rows, header, strict=True) if name or column.count()]
-    rows = pl.DataFrame([without_apostrophe(column) for column, _ in columns])
-    repeats = None
-    for column, name in filter(lambda pair: pair[1], columns):
-        same = column.eq_missing(name) if repeats is not None else column.str.ends_with(name).fill_null(False)
-        repeats = same if repeats is None else repeats & same
-        if not repeats.any():
-            return rows, None
-    if repeats is None:
+    titled = [(column, title) for column, title in zip(rows, header, strict=True) if title]
+    rows = pl.DataFrame([column for column, title in zip(rows, header, strict=True) if title or column.count()])
+    if not titled or not (titled[-1][0] == titled[-1][1]).any():
         return rows, None
-    account.left_out["repeats of the header"] += int(repeats.sum())
-    return rows.filter(~repeats), ~repeats
+    # Files that were joined end to end bring their byte order marks along.
+    same = [column.str.strip_chars('\ufeff"').eq_missing(title).to_numpy() for column, title in titled]
+    kept = ~np.logical_and.reduce(same)
+    account.left_out["repeats of the header"] += len(kept) - int(kept.sum())
+    return rows.filter(kept), kept

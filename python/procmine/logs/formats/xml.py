@@ -10,20 +10,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core.logs import XmlContent, XmlReader
-from procmine.errors import LimitError, LogError
+from procmine.errors import LogError
 from procmine.logs.account import Account
 from procmine.logs.formats.escapes import ESCAPED_KEY, unescaped
-from procmine.logs.frames import as_text, common_type, distinct_names, listing, nulls, with_nulls
+from procmine.logs.frames import as_text, check_cells, common_type, distinct_names, listing, lists, nulls, with_nulls
 from procmine.logs.options import ReadOptions, is_encoding, option
 from procmine.logs.parts import Part
 from procmine.logs.roles import RESERVED, XES_KEYS, Roles, named, usual
 from procmine.logs.times import instants
 
 NAME = XES_KEYS["activity"]
-# Every attribute becomes a column, so many rare ones cost far more memory than the file is long.
-MAX_CELLS_PER_VALUE = 200
-_ALWAYS_ALLOWED_CELLS = 20_000_000
 
+_Sparse = tuple[str, str, NDArray[np.uint32], NDArray[np.int64]]
 _Values = tuple[NDArray[np.uint32], NDArray[np.int64]]
 
 
@@ -57,7 +55,7 @@ def _contents(text: Iterator[bytes], in_parts: bool) -> Iterator[XmlContent]:
 def _part(content: XmlContent, cases_before: int, roles: Roles | None, account: Account, options: ReadOptions) -> Part:
     offsets, log_attributes = content.offsets, dict(content.log_attributes)
     words = pl.Series(content.words, dtype=pl.String)
-    events = _columns(content.event_columns, words, int(offsets[-1]))
+    events = _columns(_needed(content, options), words, int(offsets[-1]))
     cases = _columns(content.case_columns, words, len(offsets) - 1)
     if log_attributes.pop(ESCAPED_KEY, None):
         events, cases = (
@@ -82,7 +80,17 @@ def _part(content: XmlContent, cases_before: int, roles: Roles | None, account: 
         return f"event {row - offsets[case_of_row[row]] + 1} of case {names[int(case_of_row[row])]!r}"
 
     rows, case_rows = pl.DataFrame(events), pl.DataFrame([names, *attributes])
-    return Part(rows, roles, place, account, content.is_mxml, case_rows, case_of_row, log_attributes=log_attributes)
+    untyped = frozenset[str]() if content.is_mxml else None
+    return Part(rows, roles, place, account, untyped, case_rows, case_of_row, log_attributes=log_attributes)
+
+
+def _needed(content: XmlContent, options: ReadOptions) -> list[_Sparse]:
+    """The attributes of events. A stream needs no more than the standard ones, unless it is told of others."""
+    named_keys = options.case or options.activity or options.timestamp or options.start_timestamp
+    is_standard = not (named_keys or options.lifecycle_column or options.classifier)
+    if options.stream and is_standard and any(key == NAME for key, *_ in content.event_columns):
+        return [column for column in content.event_columns if column[0] in XES_KEYS.values()]
+    return content.event_columns
 
 
 def _roles(
@@ -105,8 +113,9 @@ def _roles(
         raise LogError(f"there is no classifier {options.classifier!r}; the log has {listing(classifiers) or 'none'}")
     wanted = _classifier_keys(classifiers[options.classifier], keys) if options.classifier else options.activity
     activity = choose("activity", wanted) or ((NAME,) if is_empty else ())
-    for fallback in (*(_classifier_keys(text, keys) for text in classifiers.values()), usual("activity", keys)[:1]):
-        activity = activity or (tuple(fallback) if set(fallback) <= set(keys) else ())
+    # The standard makes a log's first classifier its default.
+    default = _classifier_keys(next(iter(classifiers.values()), ""), keys)
+    activity = activity or (default if default and set(default) <= set(keys) else tuple(usual("activity", keys)[:1]))
     if not activity:
         raise LogError(
             f"no event has a {NAME}; name the key of the activity with {option('activity')}: {listing(keys) or 'none'}"
@@ -135,37 +144,32 @@ def _regrouped(part: Part, case: tuple[str, ...]) -> Part:
     return replace(part, rows=rows, roles=roles, cases=None, case_of_row=None)
 
 
-def _columns(
-    sparse: list[tuple[str, str, NDArray[np.uint32], NDArray[np.int64]]], words: pl.Series, length: int
-) -> dict[str, pl.Series]:
+def _columns(sparse: list[_Sparse], words: pl.Series, length: int) -> dict[str, pl.Series]:
     kinds_of_key = defaultdict[str, dict[str, _Values]](dict)
     for key, kind, rows, values in sparse:
         kinds_of_key[key][kind] = (rows, values)
     filled = sum(len(rows) for _, _, rows, _ in sparse)
-    if length * len(kinds_of_key) > max(_ALWAYS_ALLOWED_CELLS, MAX_CELLS_PER_VALUE * filled):
-        raise LimitError(
-            f"its {len(kinds_of_key):,} attributes pass the limit of {MAX_CELLS_PER_VALUE} empty cells for each value; "
-            f"read it with {option('stream')}"
-        )
-    return {key: _column(kinds, words, length).alias(key) for key, kinds in kinds_of_key.items()}
+    check_cells(length * len(kinds_of_key), filled, "most attributes are rare, so save it with fewer of them")
+    named_kinds = zip(distinct_names(kinds_of_key), kinds_of_key.values(), strict=True)
+    return {key: _column(kinds, words, length).alias(key) for key, kinds in named_kinds}
 
 
 def _column(kinds: dict[str, _Values], words: pl.Series, length: int) -> pl.Series:
     """One attribute, whose values may be of several kinds."""
-    nanoseconds = kinds.pop("Nanoseconds", None)
+    none = (np.zeros(0, np.uint32), np.zeros(0, np.int64))
+    nanoseconds, items = kinds.pop("Nanoseconds", none), kinds.pop("Item", none)
     columns = []
     for kind, (rows, values) in kinds.items():
         if kind == "List":
-            items = pl.DataFrame({"row": rows, "item": words.gather(values)}).group_by("row", maintain_order=True).all()
-            rows, column = items["row"].to_numpy(), items["item"]
+            first, end = (np.searchsorted(items[0], rows, side) for side in ("left", "right"))
+            column = lists(words.gather(items[1]), first, end - first)
         elif kind == "Date":
-            beyond = np.zeros(length if nanoseconds else 0, np.uint16)
-            if nanoseconds:
-                beyond[nanoseconds[0]] = nanoseconds[1]
-            column = instants(values, beyond[rows] if nanoseconds else beyond)
+            beyond = np.zeros(len(rows), np.uint16)
+            beyond[np.searchsorted(rows, nanoseconds[0])] = nanoseconds[1]
+            column = instants(values, beyond)
         else:
             column = pl.Series(
-                values.view(np.float64) if kind == "Float" else values != 0 if kind == "Boolean" else values
+                values != 0 if kind == "Boolean" else values.view(np.float64 if kind == "Float" else int)
             )
         if len(rows) < length:
             position = nulls("", length, pl.UInt32).scatter(rows, np.arange(len(rows), dtype=np.uint32))

@@ -17,7 +17,7 @@ pub const NO_START: u32 = u32::MAX;
 /// The rows grouped by case and sorted by time within each, and the offset of each case among them.
 /// Cases are numbered from zero. Ties keep their order, and a row with no time stays behind the one before it.
 pub fn order(case_of_row: &[u32], times: &[i64], monitor: &Monitor) -> Result<(Vec<u32>, Vec<i64>)> {
-    if times.len() != case_of_row.len() || case_of_row.iter().any(|&case| case as usize >= times.len()) {
+    if times.len() != case_of_row.len() {
         return Err(Error::Log("the cases do not match the rows".into()));
     }
     let mut sizes = vec![0; case_of_row.iter().max().map_or(0, |&last| last as usize + 1)];

@@ -31,11 +31,13 @@ pub struct Rows {
     pub ragged: Vec<(u64, String)>,
     /// How many rows had spaces around a field that is not in quotes.
     pub trimmed: u64,
+    /// For each column, whether any of its fields is in quotes.
+    pub quoted: Vec<bool>,
 }
 
 /// Tidies the whole rows of `text`, which starts on `line`. Unless the block `is_last`, a partial row is left over.
 pub fn tidy(text: &[u8], layout: Layout, mut line: u64, is_last: bool, monitor: &Monitor) -> Result<Rows> {
-    let mut rows = Rows::default();
+    let mut rows = Rows { quoted: vec![false; layout.width], ..Rows::default() };
     let mut fields = Vec::new();
     while rows.consumed < text.len() {
         monitor.check()?;
@@ -55,6 +57,7 @@ pub fn tidy(text: &[u8], layout: Layout, mut line: u64, is_last: bool, monitor: 
             return Err(Error::Log(format!("a quote in row {line} is never closed, or the file is cut off")));
         }
 
+        rows.quoted.iter_mut().zip(&fields).for_each(|(quoted, field)| *quoted |= field.is_quoted);
         let is_blank = content.iter().all(|&byte| byte == layout.separator || b" \t\x1a".contains(&byte));
         if row.is_regular && !row.is_padded && row.width == layout.width && !is_blank && ending != b"\r" {
             if let Some(rewritten) = &mut rows.rewritten {
@@ -99,11 +102,13 @@ struct Field<'a> {
     is_quoted: bool,
 }
 
+/// Measures the first row of `text`, and splits it into `fields` only if it has a quote.
 fn scan_row<'a>(text: &'a [u8], separator: u8, fields: &mut Vec<Field<'a>>) -> Row {
     let length = memchr3(b'\n', b'\r', b'"', text).unwrap_or(text.len());
     if text.get(length) == Some(&b'"') {
         return split_row(text, separator, fields);
     }
+    fields.clear();
     let row = &text[..length];
     // No early exit, so that the loop is vectorised.
     let touches = |(&a, &b): (&u8, &u8)| ((a == b' ') & (b == separator)) | ((a == separator) & (b == b' '));

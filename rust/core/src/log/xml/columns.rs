@@ -11,8 +11,10 @@ use crate::{Error, Result};
 pub enum Kind {
     /// An index into [`Content::words`].
     Text,
-    /// The same, for the items of a list: a row may have several.
+    /// That the row has a list. The value means nothing.
     List,
+    /// An item of the list of the same key, as text. A row may have several.
+    Item,
     /// An integer.
     Integer,
     /// The bits of an `f64`.
@@ -70,7 +72,7 @@ impl Columns {
     pub(super) fn set(&mut self, key: u32, kind: Kind, value: i64) -> Result<()> {
         let row = self.rows - 1;
         let column = self.column(key, kind)?;
-        if kind != Kind::List && column.rows.last() == Some(&row) {
+        if kind != Kind::Item && column.rows.last() == Some(&row) {
             column.rows.pop();
             column.values.pop();
         }
@@ -100,7 +102,7 @@ impl Columns {
         for ((key, kind), more) in later.columns {
             let column = self.column(new_word[key as usize], kind)?;
             column.rows.extend(more.rows.iter().map(|row| row + shift));
-            if matches!(kind, Kind::Text | Kind::List) {
+            if matches!(kind, Kind::Text | Kind::Item) {
                 column.values.extend(more.values.iter().map(|&word| i64::from(new_word[word as usize])));
             } else {
                 column.values.extend(more.values);

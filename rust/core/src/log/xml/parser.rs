@@ -212,12 +212,17 @@ impl Parser {
                 value.map_or(Ok(()), |value| self.set(owner, key, value))?;
                 Scope::Attribute(owner, path)
             }
-            (&Scope::Row(owner) | &Scope::Attribute(owner, _), Element::List { key }) => Scope::List(owner, path(key)?),
+            (&Scope::Row(owner) | &Scope::Attribute(owner, _), Element::List { key }) => {
+                let path = path(key)?;
+                let key = self.content.word(&path);
+                self.set(owner, key, Value { kind: Kind::List, bits: 0, nanos: 0 })?;
+                Scope::List(owner, path)
+            }
             (&Scope::Row(owner), Element::Field { key, is_date }) => Scope::Field { owner, key: path(key)?, is_date },
             (Scope::List(owner, key), Element::Attribute { .. }) => {
                 if let Some(item) = tags::written_value(source) {
                     let (key, item) = (self.content.word(key), self.content.word(&item));
-                    self.set(*owner, key, Value { kind: Kind::List, bits: item.into(), nanos: 0 })?;
+                    self.set(*owner, key, Value { kind: Kind::Item, bits: item.into(), nanos: 0 })?;
                 }
                 scope
             }
