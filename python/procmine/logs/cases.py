@@ -96,7 +96,7 @@ class Cases:
                 f"the log has more than the limit of {MAX_ACTIVITIES:,} distinct activities; "
                 f"check that the right column is the {option('activity')}"
             )
-        return count_variants(names.to_list(), codes, self.offsets.view(np.uint64))
+        return count_variants(names.to_list(), codes, self.offsets.astype(np.uint64))
 
 
 def _ascends(rows: NDArray[np.uint32]) -> bool:
