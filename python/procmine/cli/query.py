@@ -63,7 +63,7 @@ def command(
         )
     is_network, is_table = is_network_file(load_log.path), load_log.path.lower().endswith(".dat")
     if (is_network or is_table) and (
-        validate or chain or load_log.reading or load_log.filters or "has_open" in fitting
+        validate or chain or any(load_log.reading.values()) or load_log.filters or "has_open" in fitting
     ):
         raise click.UsageError(
             "--validate, --chain, --open and the options for reading and filtering need an event log"

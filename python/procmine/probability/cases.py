@@ -116,7 +116,7 @@ def table_variables(table: pl.DataFrame, states: Mapping[str, Sequence[str]]) ->
     variables = {}
     for column in table.drop("case", strict=False).drop(states, strict=False):
         found = variable_for(column, most_states=_MOST_COLUMN_STATES, bins=_BINS)
-        is_activity = column.dtype == pl.Boolean or set(_filled(found).states) <= set(ACTIVITY_STATES)
+        is_activity = column.dtype == pl.Boolean or {s.lower() for s in _filled(found).states} <= set(ACTIVITY_STATES)
         variables[column.name] = Variable(column.name) if is_activity else found
     variables |= {name: Variable(name, tuple(as_list(names))) for name, names in states.items()}
     hidden = [name for name in states if name not in table.columns]

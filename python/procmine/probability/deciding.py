@@ -4,16 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from procmine.logs import EventLog
 
-from .cases import presence
+from .cases import presence, seconds
 
 # An activity settles the outcome if at most this share of its cases ends the other way, and a tenth of the usual share.
 _EXCEPTIONS = 0.02
 # It must also be in enough cases for chance to have produced this many exceptions.
 _LEAST_EXPECTED = 5
+# A case counts as mature once it has had the time in which this share of the settled cases was settled.
+_MATURE_SHARE = 0.95
+_MOST_PREFIXES = 400_000
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,12 @@ class Labels:
 
 def labels(log: EventLog, outcome: str, decided_by: Collection[str], is_open: NDArray[np.bool_] | None) -> Labels:
     """A case is settled by one of `decided_by`, or by not being among the open ones if they are known."""
-    activities, starts, ends = log.events["activity"], log._offsets[:-1], log._offsets[1:]
+    activities, firsts, ends = log.events["activity"], log._offsets[:-1], log._offsets[1:]
     known = [name for name in log.activities if name in decided_by]
     decisive = np.append(np.flatnonzero(activities.is_in(known).to_numpy()), len(activities))
-    first = np.minimum(decisive[np.searchsorted(decisive, starts)], ends)
+    first = np.minimum(decisive[np.searchsorted(decisive, firsts)], ends)
     closed = first < ends if is_open is None else (first < ends) | ~is_open
-    return Labels(presence(log, [outcome])[log._variant_of_case, 0], closed, first - starts)
+    return Labels(presence(log, [outcome])[log._variant_of_case, 0], closed, first - firsts)
 
 
 def outcome_shares(log: EventLog, outcome: str, activities: list[str]) -> dict[str, float]:
@@ -68,3 +72,46 @@ def default_deciders(log: EventLog, outcome: str) -> list[str]:
     always |= rule_out(~came, counts)
     others = [name for name, settles in zip(log.activities, never | always, strict=True) if settles and name != outcome]
     return [outcome, *others]
+
+
+def starts(log: EventLog) -> NDArray[np.float64]:
+    """The earliest time of each case, or NaN."""
+    first = np.full(len(log), np.nan)
+    np.fmin.at(first, log._case_of_event, seconds(log))
+    return first
+
+
+def has_both(outcomes: NDArray[np.bool_]) -> bool:
+    return bool(outcomes.any() and not outcomes.all())
+
+
+def training_cases(log: EventLog, labels: Labels) -> NDArray[np.bool_]:
+    """The mature, settled cases that were undecided at first; of very many, an even spread of each ending."""
+    usable = _mature(log, labels, labels.closed & (labels.undecided > 0))
+    stride = -(-int(labels.undecided[usable].sum()) // _MOST_PREFIXES)
+    kept = np.zeros(len(log), bool)
+    for ending in (True, False):
+        kept[np.flatnonzero(usable & (labels.outcomes == ending))[::stride]] = True
+    return kept
+
+
+def _mature(log: EventLog, labels: Labels, usable: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Of the latest cases only the quick ones are settled, which would favour the quicker ending, so leave them out."""
+    if labels.closed.all() or not log.has_times:
+        return usable
+    times, first = seconds(log), starts(log)
+    settled_at = np.minimum(log._offsets[:-1] + labels.undecided, log._offsets[1:] - 1)[usable]
+    waits = np.nan_to_num(times[settled_at] - first[usable])
+    mature = usable & ~(first > np.nanmax(times) - np.quantile(waits, _MATURE_SHARE))
+    return mature if 2 * mature.sum() >= usable.sum() and has_both(labels.outcomes[mature]) else usable
+
+
+def before(log: EventLog, cutoff: float) -> tuple[EventLog, NDArray[np.int64]]:
+    """The log as it stood just before `cutoff`, and how many events each case had by then."""
+    # An event without a time may be as late as the next one that has one.
+    times = pl.Series(seconds(log), nan_to_null=True).to_frame("time").with_columns(case=log._case_of_event)
+    is_past = (pl.col("time").backward_fill() < cutoff).fill_null(False).cum_min().over("case")
+    known = times.select(is_past).to_series()
+    lengths = np.bincount(log._case_of_event[known.to_numpy()], minlength=len(log))
+    offsets = np.append(0, lengths[lengths > 0].cumsum())
+    return EventLog._from_events(log.events.filter(known), log.cases.filter(lengths > 0), offsets), lengths

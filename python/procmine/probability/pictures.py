@@ -23,7 +23,7 @@ def network_diagram(
     nodes = [
         Node(
             name,
-            bars=[(f"{state} {share:.1%}", share) for state, share in _bars(shares)],
+            bars=[(f"{state}: {share:.1%}", share) for state, share in _bars(shares)],
             fill=palette.PALE_ORANGE if name in observed else None,
         )
         for name, shares in marginals.items()

@@ -19,17 +19,14 @@ from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
 
 from . import deciding
-from .cases import OpenCases, attribute, presence, seconds
+from .cases import OpenCases, attribute, presence
 from .evaluation import Evaluation
 from .features import Features, Recipe, described
 from .formats import documents
 from .inputs import as_list, look_up, marked_cases, numbered, require_amount, require_whole, variants_of
 
 _FORMAT = "procmine-predictor"
-_MOST_PREFIXES = 400_000
 _REASONS = 3
-# A case counts as mature once it has had the time in which this share of the settled cases was settled.
-_MATURE_SHARE = 0.95
 
 
 class OutcomePredictor:
@@ -94,15 +91,14 @@ class OutcomePredictor:
         labels = deciding.labels(log, outcome, deciders, is_open)
         usable = labels.closed & (labels.undecided > 0)
         is_guess = decided_by is None and is_open is None
-        if not _has_both(labels.outcomes[usable]) or (is_guess and labels.closed.mean() < 0.5):
+        if not deciding.has_both(labels.outcomes[usable]) or (is_guess and labels.closed.mean() < 0.5):
             raise LogError(
                 f"too few cases are known to end with and without {outcome!r}: of {len(log):,} cases, "
                 f"{np.sum(usable & labels.outcomes):,} come to it, {np.sum(usable & ~labels.outcomes):,} do not and "
                 f"{np.sum(~labels.closed):,} are open; name the activities that settle it (decided_by), "
                 "or the cases that still run (open_cases)"
             )
-        usable = _mature(log, labels, usable)
-        usable[np.flatnonzero(usable)[::-1][labels.undecided[usable][::-1].cumsum() > _MOST_PREFIXES][1:]] = False
+        usable = deciding.training_cases(log, labels)
         ends = labels.prefix_ends(log, usable)
         predictor, cases = cls.__new__(cls), log._case_of_event[ends]
         predictor._features, rows = Features.fit(Recipe.choose(log, ends, attributes), log, ends)
@@ -181,11 +177,11 @@ class OutcomePredictor:
         if not 0 < require_amount("train_share", train_share) < 1:
             raise OptionError(f"train_share must be between 0 and 1, not {train_share!r}")
         variants_of(log)
-        first, is_open = _starts(log), _marked(log, open_cases)
+        first, is_open = deciding.starts(log), _marked(log, open_cases)
         if not log.has_times:
             raise LogError("a back-test splits by time and the log has no timestamps; use split and evaluate instead")
         cutoff = float(np.nanquantile(first, train_share, method="higher"))
-        past, lengths = _before(log, cutoff)
+        past, lengths = deciding.before(log, cutoff)
         when = datetime.fromtimestamp(cutoff, UTC)
         if self.outcome not in past.activities:
             raise LogError(f"no case came to {self.outcome!r} before {when:%Y-%m-%d}, so there is no back-test")
@@ -279,36 +275,3 @@ def read_predictor(path: StrPath) -> OutcomePredictor:
 
 def _marked(log: EventLog, open_cases: OpenCases) -> NDArray[np.bool_] | None:
     return None if open_cases is None else marked_cases(log, open_cases)
-
-
-def _starts(log: EventLog) -> NDArray[np.float64]:
-    """The earliest time of each case, or NaN."""
-    first = np.full(len(log), np.nan)
-    np.fmin.at(first, log._case_of_event, seconds(log))
-    return first
-
-
-def _has_both(outcomes: NDArray[np.bool_]) -> bool:
-    return bool(outcomes.any() and not outcomes.all())
-
-
-def _mature(log: EventLog, labels: deciding.Labels, usable: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Of the latest cases only the quick ones are settled, which would favour the quicker ending, so leave them out."""
-    if labels.closed.all() or not log.has_times:
-        return usable
-    times, first = seconds(log), _starts(log)
-    settled_at = np.minimum(log._offsets[:-1] + labels.undecided, log._offsets[1:] - 1)[usable]
-    waits = np.nan_to_num(times[settled_at] - first[usable])
-    mature = usable & ~(first > np.nanmax(times) - np.quantile(waits, _MATURE_SHARE))
-    return mature if 2 * mature.sum() >= usable.sum() and _has_both(labels.outcomes[mature]) else usable
-
-
-def _before(log: EventLog, cutoff: float) -> tuple[EventLog, NDArray[np.int64]]:
-    """The log as it stood just before `cutoff`, and how many events each case had by then."""
-    # An event without a time may be as late as the next one that has one.
-    times = pl.Series(seconds(log), nan_to_null=True).to_frame("time").with_columns(case=log._case_of_event)
-    is_past = (pl.col("time").backward_fill() < cutoff).fill_null(False).cum_min().over("case")
-    known = times.select(is_past).to_series()
-    lengths = np.bincount(log._case_of_event[known.to_numpy()], minlength=len(log))
-    offsets = np.append(0, lengths[lengths > 0].cumsum())
-    return EventLog._from_events(log.events.filter(known), log.cases.filter(lengths > 0), offsets), lengths

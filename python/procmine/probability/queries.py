@@ -36,7 +36,8 @@ def batch_marginals(network: core.Network, variables: Variables, frame: pl.DataF
     if has_gaps:
         marginals[:, ~possible] = log_evidence[~possible] = np.nan
     names = [f"{variables.names[node]}={state}" for node in nodes for state in variables[node].states]
-    answers = pl.DataFrame(marginals, names, orient="col", nan_to_null=has_gaps).get_columns() if nodes else []
+    whole, height = pl.Series(marginals.ravel(), nan_to_null=has_gaps), frame.height
+    answers = [whole.slice(index * height, height).alias(name) for index, name in enumerate(names)]
     ids = [frame["case"]] if "case" in frame.columns and "case" not in variables.names else []
     log_column = pl.Series("log_evidence", log_evidence, nan_to_null=has_gaps)
     return pl.DataFrame(

@@ -23,6 +23,8 @@ Observations: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 UNOBSERVED = 65535
 ACTIVITY_STATES = ("absent", "present")
 OTHER = "(other)"
+_WORD_TYPES = (pl.String, pl.Enum, pl.Categorical, pl.Boolean)
+_LARGEST_VOCABULARY = 1 << 22
 _TRUTHS = {True: ("present", "true", "yes", "t", "1"), False: ("absent", "false", "no", "f", "0")}
 
 
@@ -145,15 +147,43 @@ class Variables:
 
     def encode(self, frame: pl.DataFrame) -> tuple[Codes, NDArray[np.uint32]]:
         """One row of states for each row of `frame`, and how many of its values stand for no state."""
+        given = {self.number(c.name): c for c in frame.get_columns() if c.name != "case" or "case" in self._numbers}
         columns = np.full((len(self), frame.height), UNOBSERVED, np.uint16)
         strangers = np.zeros(frame.height, np.uint32)
-        for column in frame:
-            if column.name != "case" or "case" in self._numbers:
-                node = self.number(column.name)
-                columns[node] = self._all[node].encode(column)
-                if np.count_nonzero(unobserved := columns[node] == UNOBSERVED) > column.null_count():
-                    strangers += unobserved & plain(column).is_not_null().to_numpy()
+        for node in given.keys() - self._encode_words(given, columns):
+            columns[node] = self._all[node].encode(given[node])
+            strangers += (columns[node] == UNOBSERVED) & plain(given[node]).is_not_null().to_numpy()
         return np.ascontiguousarray(columns.T), strangers
+
+    def _encode_words(self, given: Mapping[int, pl.Series], columns: Codes) -> list[int]:
+        """Fills in the columns that hold only names of states, and lists their nodes.
+
+        They are read as one, because a call to polars for each would cost more than the inference does.
+        """
+        nodes = [node for node, column in given.items() if isinstance(column.dtype, _WORD_TYPES)]
+        if not nodes or self._vocabulary is None:
+            return []
+        words, codes = self._vocabulary
+        texts = [
+            given[node] if isinstance(given[node].dtype, pl.String) else given[node].cast(pl.String) for node in nodes
+        ]
+        numbers = pl.concat(texts).cast(words, strict=False).to_physical().cast(pl.UInt32).fill_null(codes.shape[1] - 1)
+        found = codes.take(numbers.to_numpy().reshape(len(nodes), -1) + codes.shape[1] * np.array(nodes)[:, None])
+        columns[nodes] = found
+        misses = (found == UNOBSERVED).sum(axis=1).tolist()
+        return [node for node, text, missed in zip(nodes, texts, misses, strict=True) if missed == text.null_count()]
+
+    @cached_property
+    def _vocabulary(self) -> tuple[pl.Enum, Codes] | None:
+        """The names of all states, and for each node its state of each name. A last column is for a null."""
+        words = numbered(dict.fromkeys(["false", "true", *(state for variable in self for state in variable.states)]))
+        if len(words) * len(self) > _LARGEST_VOCABULARY:
+            return None
+        codes = np.full((len(self), len(words) + 1), UNOBSERVED, np.uint16)
+        for row, variable in zip(codes, self, strict=True):
+            row[:2] = [UNOBSERVED if (code := variable.find(truth)) is None else code for truth in (False, True)]
+            row[[words[state] for state in variable.states]] = range(len(variable.states))
+        return pl.Enum(list(words)), codes
 
 
 def text_of(value: object) -> str:

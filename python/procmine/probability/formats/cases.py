@@ -34,22 +34,25 @@ def read_cases(path: StrPath) -> pl.DataFrame:
 
     if Path(path).suffix.lower() != ".dat":
         raise fault("a table of cases is a .dat file; read an event log with read_log first")
-    reader = csv.reader(io.StringIO(decoded(read_bytes(path)), newline=None), skipinitialspace=True)
+    text = decoded(read_bytes(path))
+    # SamIam writes commas, and a spreadsheet that saves its file again may not.
+    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
         lines = [(reader.line_num, row) for row in reader if "".join(row).strip()]
     except csv.Error as error:
         raise fault(f"line {reader.line_num}: {error}") from error
     if len(lines) < 2:
         raise fault("it needs a line of node names and at least one case")
-    header = [name.strip() for name in lines[0][1]]
-    if not all(header) or len(set(header)) < len(header) or any(mark in name for name in header for mark in ";\t"):
-        raise fault("its first line must name each node once, with commas between them")
     for number, row in lines:
-        if len(row) != len(header):
-            raise fault(f"line {number} has {len(row)} values, and the first line names {len(header)} nodes")
-    columns = zip(header, zip(*(row for _, row in lines[1:]), strict=True), strict=True)
-    texts = (pl.Series(name, values, pl.String).str.strip_chars() for name, values in columns)
-    return pl.DataFrame([text.replace([_MISSING, ""], None) for text in texts])
+        if len(row) != len(lines[0][1]):
+            raise fault(f"line {number} has {len(row)} values, and the first line names {len(lines[0][1])} nodes")
+    columns = [column for column in zip(*(row for _, row in lines), strict=True) if any(column)]
+    header = [column[0].strip() for column in columns]
+    if not all(header) or len(set(header)) < len(header):
+        raise fault("its first line must name each node once")
+    texts = (pl.Series(name, column[1:], pl.String) for name, column in zip(header, columns, strict=True))
+    return pl.DataFrame([text.str.strip_chars().replace([_MISSING, ""], None) for text in texts])
 
 
 def with_real_names(table: pl.DataFrame, variables: Variables) -> pl.DataFrame:

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
+import numpy as np
+from numpy.typing import NDArray
+
 from procmine.errors import ModelError
 
 from ..definition import Definition
@@ -69,7 +72,17 @@ def read(content: bytes, memory_limit: int) -> Definition:
             raise ModelError(f"line {line} has {head[-40:]!r}; only discrete chance nodes and potentials can be read")
     if len({variable.name for variable in variables}) < len(variables):
         variables = [replace(variable, name=name) for variable, name in zip(variables, ids, strict=True)]
-    return assembly.assembled(ids, variables, families)
+    definition = assembly.assembled(ids, variables, families)
+    for table, size in zip(definition.tables, definition.variables.sizes, strict=True):
+        if size and not table.size % size:
+            _scale(table.reshape(-1, size))
+    return definition
+
+
+def _scale(rows: NDArray[np.float64]) -> None:
+    """In this language a row may hold any weights. One that sums to 1 keeps its bits."""
+    totals = rows.clip(-1e300, 1e300).sum(axis=1, keepdims=True)
+    np.divide(rows, totals, out=rows, where=(totals > 1e-300) & (np.abs(totals - 1) > 1e-12))
 
 
 def _variable(identifier: str, attributes: dict[str, str]) -> Variable:

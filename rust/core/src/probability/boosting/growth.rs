@@ -53,6 +53,7 @@ struct Split {
     gain: f32,
     feature: usize,
     right: u64,
+    right_sums: Sums,
 }
 
 pub struct Grower<'a> {
@@ -79,44 +80,53 @@ impl<'a> Grower<'a> {
         let mut rows: Vec<_> = sample.map(derivatives).collect();
         let mut tree = Tree { features: [0; SPLITS], right: [0; SPLITS], values: [0.0; NODES] };
         let histogram = self.histogram(&rows);
-        self.branch(&mut tree, 0, &mut rows, histogram);
+        let total = histogram[0].iter().fold(Sums::default(), |total, &sums| total + sums);
+        self.branch(&mut tree, 0, &mut rows, total, histogram);
         tree
     }
 
-    /// Fills in `node` and all below it, and returns the curvature of its rows.
-    fn branch(&self, tree: &mut Tree, node: usize, rows: &mut [(u32, Sums)], mut histogram: Histogram) -> f64 {
-        let total = rows.iter().fold(Sums::default(), |total, (_, sums)| total + *sums);
+    /// Fills in `node` and all below it. A leaf needs only its `total`.
+    fn branch(&self, tree: &mut Tree, node: usize, rows: &mut [(u32, Sums)], total: Sums, mut histogram: Histogram) {
         let Some(split) = self.best_split(&histogram, total) else {
-            for leftmost in
-                std::iter::successors(Some(node), |node| Some(2 * node + 1)).take_while(|&node| node < NODES)
-            {
-                tree.values[leftmost] = LEARNING_RATE * f64::from(total.step());
-            }
-            return total.curvature.into();
+            let leftmost = std::iter::successors(Some(node), |node| Some(2 * node + 1).filter(|&node| node < NODES));
+            leftmost.for_each(|node| tree.values[node] = LEARNING_RATE * f64::from(total.step()));
+            return;
         };
         (tree.features[node], tree.right[node]) = (split.feature as u32, split.right);
-        let mut boundary = 0;
-        for index in 0..rows.len() {
-            let goes_left = tree.child(node, self.examples.rows.row(rows[index].0 as usize)) == 2 * node + 1;
-            rows.swap(boundary, index);
-            boundary += usize::from(goes_left);
-        }
-        let (left, right) = rows.split_at_mut(boundary);
-        let histograms = if 2 * node + 1 >= SPLITS {
-            [Vec::new(), Vec::new()]
+        let (first_child, totals) = (2 * node + 1, [total - split.right_sums, split.right_sums]);
+        let sides = if first_child >= SPLITS {
+            Default::default()
         } else {
+            let boundary = self.partitioned(rows, &split);
+            let (left, right) = rows.split_at_mut(boundary);
             let smaller = self.histogram(if left.len() < right.len() { left } else { right });
-            let bins = histogram.as_flattened_mut().iter_mut().zip(smaller.as_flattened());
-            bins.for_each(|(larger, smaller)| *larger = *larger - *smaller);
-            if left.len() < right.len() { [smaller, histogram] } else { [histogram, smaller] }
+            for ((larger, smaller), &bins) in histogram.iter_mut().zip(&smaller).zip(&self.bins) {
+                larger[..bins].iter_mut().zip(smaller).for_each(|(larger, smaller)| *larger = *larger - *smaller);
+            }
+            if left.len() < right.len() {
+                [(left, smaller), (right, histogram)]
+            } else {
+                [(left, histogram), (right, smaller)]
+            }
         };
-        let (mut weighted, mut curvature) = (0.0, f64::MIN_POSITIVE);
-        for ((child, rows), histogram) in (2 * node + 1..).zip([left, right]).zip(histograms) {
-            let weight = self.branch(tree, child, rows, histogram);
-            (weighted, curvature) = (weighted + weight * tree.values[child], curvature + weight);
+        for ((child, (rows, histogram)), sums) in (first_child..).zip(sides).zip(totals) {
+            self.branch(tree, child, rows, sums, histogram);
+            tree.values[node] += tree.values[child] * f64::from(sums.curvature / total.curvature);
         }
-        tree.values[node] = weighted / curvature;
-        curvature
+    }
+
+    /// Moves the rows that go left to the front, in their order, and counts them.
+    fn partitioned(&self, rows: &mut [(u32, Sums)], split: &Split) -> usize {
+        let (mut others, mut left) = (vec![(0, Sums::default()); rows.len()], 0);
+        for index in 0..rows.len() {
+            let row = rows[index];
+            (rows[left], others[index - left]) = (row, row);
+            let bin = self.examples.rows.row(row.0 as usize)[split.feature];
+            left += (!split.right >> (bin % BINS as u8) & 1) as usize;
+        }
+        let right = &mut rows[left..];
+        right.copy_from_slice(&others[..right.len()]);
+        left
     }
 
     fn histogram(&self, rows: &[(u32, Sums)]) -> Histogram {
@@ -132,9 +142,10 @@ impl<'a> Grower<'a> {
 
     /// The bins of an unordered feature are tried in the order of their steps, which holds the best subset of them.
     fn best_split(&self, histogram: &Histogram, total: Sums) -> Option<Split> {
-        let mut best = Split { gain: total.gain(), feature: 0, right: 0 };
+        let mut best = Split { gain: total.gain(), feature: 0, right: 0, right_sums: total };
         for (feature, sums) in histogram.iter().enumerate() {
-            let mut bins: SmallVec<[u8; BINS]> = (0..self.bins[feature] as u8).collect();
+            let mut bins =
+                SmallVec::<[u8; BINS]>::from_buf_and_len(std::array::from_fn(|bin| bin as u8), self.bins[feature]);
             if self.examples.unordered[feature] {
                 bins.retain(|bin| sums[usize::from(*bin)].curvature >= LEAST_CURVATURE);
                 bins.sort_by(|&a, &b| sums[usize::from(a)].step().total_cmp(&sums[usize::from(b)].step()));
@@ -142,9 +153,13 @@ impl<'a> Grower<'a> {
             let (mut right, mut mask) = (Sums::default(), 0);
             for &bin in bins.iter().rev() {
                 (right, mask) = (right + sums[usize::from(bin)], mask | 1 << bin);
-                let (left, gain) = (total - right, (total - right).gain() + right.gain());
-                if gain > best.gain && left.curvature.min(right.curvature) >= LEAST_CURVATURE {
-                    best = Split { gain, feature, right: mask };
+                let left = total - right;
+                if left.curvature < LEAST_CURVATURE {
+                    break;
+                }
+                let gain = left.gain() + right.gain();
+                if gain > best.gain && right.curvature >= LEAST_CURVATURE {
+                    best = Split { gain, feature, right: mask, right_sums: right };
                 }
             }
         }

@@ -20,6 +20,7 @@ pub const SPLITS: usize = (1 << DEPTH) - 1;
 /// The splits and leaves of a tree.
 pub const NODES: usize = 2 * SPLITS + 1;
 
+const ROWS_AT_ONCE: usize = 64;
 const FOLDS: usize = 4;
 const MAX_TREES: usize = 400;
 /// A fold stops after this many trees that did not predict its cases better.
@@ -60,8 +61,17 @@ impl Tree {
     }
 
     #[inline]
-    fn value(&self, row: &[u8]) -> f64 {
-        self.values[(0..DEPTH).fold(0, |node, _| self.child(node, row))]
+    fn for_each_leaf(&self, rows: Binned, totals: &mut [f64], update: impl Fn(&mut f64, usize)) {
+        // Walking several rows down together hides the wait for each step.
+        for (totals, cells) in totals.chunks_mut(ROWS_AT_ONCE).zip(rows.cells.chunks(ROWS_AT_ONCE * rows.width)) {
+            let (mut nodes, block) = ([0; ROWS_AT_ONCE], Binned { cells, ..rows });
+            for _ in 0..DEPTH {
+                for (row, node) in nodes[..totals.len()].iter_mut().enumerate() {
+                    *node = self.child(*node, block.row(row));
+                }
+            }
+            totals.iter_mut().zip(nodes).for_each(|(total, leaf)| update(total, leaf));
+        }
     }
 }
 
@@ -97,12 +107,16 @@ impl Forest {
         {
             return Err(Error::Option("the features, outcomes and cases do not match".into()));
         }
-        // Dealing the cases of each outcome in turn gives every fold its share of a rare one.
-        let (mut dealt, mut folds) = ([0; 2], Vec::with_capacity(cases.len()));
+        // Dealing the cases of each outcome in rounds gives every fold its share of a rare one.
+        let (mut waiting, mut folds) = ([Vec::new(), Vec::new()], Vec::with_capacity(cases.len()));
+        let mut dealer = random::stream(seed, FOLDS as u64);
         for case in cases.chunk_by(|a, b| a == b) {
-            let turn = &mut dealt[usize::from(outcomes[folds.len()])];
-            folds.extend(case.iter().map(|_| *turn % FOLDS));
-            *turn += 1;
+            let waiting = &mut waiting[usize::from(outcomes[folds.len()])];
+            if waiting.is_empty() {
+                waiting.extend(0..FOLDS);
+            }
+            let fold = waiting.swap_remove(dealer.random_range(0..waiting.len() as u32) as usize);
+            folds.extend(case.iter().map(|_| fold));
         }
         let positive = outcomes.iter().filter(|&&outcome| outcome).count() as f64;
         let base = libm::log((positive + 0.5) / (outcomes.len() as f64 - positive + 0.5));
@@ -129,10 +143,9 @@ impl Forest {
             let mut scores = vec![self.base; block.len() / rows.width];
             let mut effects = vec![0.0; if with_effects { block.len() } else { 0 }];
             for tree in &self.trees {
-                scores
-                    .iter_mut()
-                    .zip(block.chunks_exact(rows.width))
-                    .for_each(|(score, row)| *score += tree.value(row));
+                tree.for_each_leaf(Binned { cells: block, ..rows }, &mut scores, |score, leaf| {
+                    *score += tree.values[leaf]
+                });
                 for (effects, row) in effects.chunks_exact_mut(rows.width).zip(block.chunks_exact(rows.width)) {
                     (0..DEPTH).fold(0, |node, _| {
                         let child = tree.child(node, row);
@@ -141,7 +154,7 @@ impl Forest {
                     });
                 }
             }
-            Ok((scores.into_iter().map(logistic).collect::<Vec<_>>(), effects))
+            Ok((scores.into_iter().map(|score| 1.0 / (1.0 + libm::exp(-score))).collect::<Vec<_>>(), effects))
         });
         let (chances, effects): (Vec<_>, Vec<_>) = blocks.collect::<Result<_>>()?;
         Ok((chances.concat(), effects.concat()))
@@ -158,30 +171,28 @@ fn boost(
     monitor: &Monitor,
 ) -> Result<Vec<Tree>> {
     let Examples { rows, outcomes, .. } = examples;
-    let mut scores = vec![base; outcomes.len()];
-    let loss = |scores: &[f64]| -> f64 {
-        let chance = |&row: &usize| logistic(if outcomes[row] { scores[row] } else { -scores[row] });
+    // Odds in place of their logarithms spare an exponential for each row and tree.
+    let mut odds = vec![libm::exp(base); outcomes.len()];
+    let loss = |odds: &[f64]| -> f64 {
+        let chance = |&row: &usize| [1.0, odds[row]][usize::from(outcomes[row])] / (1.0 + odds[row]);
         held_out.chunks(16).map(|rows| -libm::log(rows.iter().map(chance).product())).sum()
     };
-    let (mut trees, mut best) = (Vec::new(), (loss(&scores), 0));
+    let (mut trees, mut best) = (Vec::new(), (loss(&odds), 0));
     let grower = Grower::new(examples);
     let stride = training.len().div_ceil(ROWS_PER_TREE).max(2);
     while trees.len() < MAX_TREES.min(best.1 + PATIENCE) {
         monitor.check()?;
         let sample =
             training.chunks(stride).filter_map(|rows| rows.get(random.random_range(0..stride as u32) as usize));
-        let tree = grower.grow(sample.map(|&row| (row, logistic(scores[row]))));
-        scores.iter_mut().zip(rows.cells.chunks_exact(rows.width)).for_each(|(score, row)| *score += tree.value(row));
+        let tree = grower.grow(sample.map(|&row| (row, odds[row] / (1.0 + odds[row]))));
+        let factors = tree.values.map(libm::exp);
+        tree.for_each_leaf(rows, &mut odds, |odds, leaf| *odds *= factors[leaf]);
         trees.push(tree);
-        let loss = loss(&scores);
+        let loss = loss(&odds);
         if loss < best.0 {
             best = (loss, trees.len());
         }
     }
     trees.truncate(best.1);
     Ok(trees)
-}
-
-fn logistic(score: f64) -> f64 {
-    1.0 / (1.0 + libm::exp(-score))
 }

@@ -25,22 +25,26 @@ pub fn within_budget(start: &Shape, steps: Vec<Step>, monitor: &Monitor) -> Resu
         return Ok(all);
     }
 
-    // The longest run of steps that takes a quarter of the budget. The rest is for later steps that widen it little.
+    // Bisection finds a long run of steps that surely fits, which saves trying them one by one.
     let (mut fitting, mut failing) = (0, steps.len());
     while failing - fitting > 1 {
         let middle = fitting.midpoint(failing);
-        *(if eliminate(&after(middle), budget / 4.0)?.entries.is_finite() { &mut fitting } else { &mut failing }) =
-            middle;
+        let fits = eliminate(&after(middle), budget / 4.0)?.entries.is_finite();
+        *(if fits { &mut fitting } else { &mut failing }) = middle;
     }
     let mut parents = after(fitting);
-    let order = eliminate(&parents, f64::INFINITY)?.order;
+    let mut order = eliminate(&parents, f64::INFINITY)?.order;
     let mut stopped = vec![false; nodes.len()];
     for step in &steps[fitting..] {
         monitor.check()?;
-        if !stopped[step.node] {
-            let before = std::mem::replace(&mut parents[step.node], step.parents.clone());
-            if moral_graph(&parents).entries_along(&order, sizes) > budget {
-                (parents[step.node], stopped[step.node]) = (before, true);
+        if stopped[step.node] {
+            continue;
+        }
+        let before = std::mem::replace(&mut parents[step.node], step.parents.clone());
+        if moral_graph(&parents).entries_along(&order, sizes) > budget {
+            match eliminate(&parents, budget)? {
+                better if better.entries.is_finite() => order = better.order,
+                _ => (parents[step.node], stopped[step.node]) = (before, true),
             }
         }
     }

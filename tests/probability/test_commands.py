@@ -1,0 +1,87 @@
+import json
+
+import polars as pl
+import pytest
+
+from procmine import BayesianNetwork, MarkovChain, read_network
+from tests.probability.strategies import sprinkler
+
+
+@pytest.fixture
+def lawn(tmp_path):
+    sprinkler().save(path := tmp_path / "lawn.xml")
+    return path
+
+
+def answer(cli, *arguments):
+    done = cli(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_network_file_is_asked(cli, lawn):
+    assert cli("query", lawn, "Rain", "--given", "Wet").stdout == "0.357688\n"
+    assert cli("query", lawn, "--given", "Rain=absent").stdout.splitlines()[2].split() == [
+        "Sprinkler",
+        "present",
+        "0.400000",
+    ]
+    assert answer(cli, "query", lawn, "Rain", "--rank")["influences"][0]["node"] == "Sprinkler"
+    assert answer(cli, "query", lawn, "--most-probable")["probability"] == pytest.approx(0.48)
+
+
+def test_a_log_is_learnt_asked_and_saved(cli, loans, tmp_path):
+    network = BayesianNetwork.fit(loans, attributes="amount")
+    state, saves = network.states("amount")[0], ["--save", tmp_path / "loans.net", "--save", tmp_path / "loans.svg"]
+    assert "=" in state
+    found = answer(cli, "query", "example", "Pay out loan", "--use", "amount", "--given", f"amount={state}", *saves)
+    assert found == {"probability": network.probability("Pay out loan", {"amount": state})}
+    assert read_network(tmp_path / "loans.net").edges == network.edges
+    assert f"{state}: 100.0%".replace("<", "&lt;") in (tmp_path / "loans.svg").read_text()
+
+
+def test_open_cases_validation_and_the_chain(cli, loans):
+    closed, opened = (answer(cli, "query", "example", "Assess risk", *flag)["probability"] for flag in ([], ["--open"]))
+    assert opened > closed
+    assert [row["model"] for row in answer(cli, "query", "example", "--validate")["errors"]] == [
+        "network",
+        "chain",
+        "floor",
+    ]
+    reach = answer(cli, "query", "example", "Pay out loan", "--chain", "--given", "Send offer")["reach"]
+    assert reach[0]["probability"] == MarkovChain.fit(loans).reach("Pay out loan", "Send offer")
+    assert "(end)" in cli("query", "example", "--chain", "--given", "Pay out loan").stdout
+
+
+def test_open_cases_are_predicted(cli, loans, predictor, tmp_path):
+    options = ["--outcome", "Pay out loan", "--use", "credit_rating", "--use", "amount", "--backtest"]
+    found = answer(cli, "predict", "example", *options, "--out", tmp_path / "a.csv", "--save", tmp_path / "a.json")
+    assert found["cases"] == predictor.predict(loans).filter(~pl.col("decided")).to_dicts()
+    assert found["backtest"]["auc"] == predictor.backtest(loans).auc
+    assert len(pl.read_csv(tmp_path / "a.csv")) == len(found["cases"])
+
+    (running := tmp_path / "running.csv").write_text("case,activity,credit_rating,amount\n007,Check credit,poor,900\n")
+    printed = cli("predict", running, "--predictor", tmp_path / "a.json").stdout
+    assert "Decided by: Pay out loan" in printed
+    assert printed.splitlines()[-1].startswith("007")
+    assert "credit_rating: poor (-" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["query", "example", "Pay out lone"], "did you mean 'Pay out loan'"),
+        (["query", "LAWN", "--given", "Wet", "--given", "Rain=no", "--given", "Sprinkler=absent"], "probability zero"),
+        (["query", "LAWN", "--given", "Wet", "--given", "Wet=absent"], "named twice"),
+        (["query", "LAWN", "--structure", "paper"], "for learning a network"),
+        (["query", "LAWN", "--save", "LAWN"], "would overwrite"),
+        (["query", "example", "--rank"], "needs a TARGET"),
+        (["predict", "example"], "--outcome"),
+        (["predict", "example", "--outcome", "Submit application"], "too few cases"),
+        (["predict", "example", "--outcome", "Pay out loan", "--out", "cases.txt"], ".csv"),
+    ],
+)
+def test_a_mistake_is_one_line(cli, lawn, arguments, message):
+    done = cli(*(lawn if argument == "LAWN" else argument for argument in arguments))
+    assert (done.returncode > 0, done.stdout, done.stderr.count("\n")) == (True, "", 1)
+    assert message in done.stderr
