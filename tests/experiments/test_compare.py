@@ -72,7 +72,8 @@ def test_an_unsound_net_is_a_row_that_says_so(etm):
     assert (table["endless"]["rank"], table["endless"]["fitness"]) == (None, None)
     assert "not scored: the model has no complete run" in table["endless"]["note"]
     (legend,) = comparison.plot().legends
-    assert [text.get_text().split(", ")[::2] for text in legend.get_texts()] == [["_front"], ["<b>stuck", "unsound"]]
+    labels = [f"_front: {table['_front']['arcs']} arcs", "<b>stuck: 9 arcs, unsound"]
+    assert [text.get_text() for text in legend.get_texts()] == labels
     assert "<b>" not in comparison._repr_html_()
 
 

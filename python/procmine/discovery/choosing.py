@@ -1,6 +1,7 @@
 """Choosing one model of a front, or a few. Each function takes the front's table and returns row positions."""
 
 from collections.abc import Callable, Mapping
+from itertools import product
 from math import isfinite
 from numbers import Real
 
@@ -16,6 +17,9 @@ USUAL_FITNESS = 0.95
 SHORTLIST_FITNESS = 0.8
 # Nearer than this in fitness, precision and size, two models count as copies.
 COPY_DISTANCE = 0.1
+# A good bargain is the best model for some reader who weighs fitness and size so, against precision.
+_FITNESS_WEIGHTS = (1, 2, 4, 8, 16, 32, 64)
+_SIZE_WEIGHTS = (0.01, 0.03, 0.1)
 
 _Mask = NDArray[np.bool_]
 
@@ -71,29 +75,29 @@ def heaviest(table: pl.DataFrame, allowed: _Mask, weights: Mapping[str, float]) 
 
 
 def spread(table: pl.DataFrame, best: int, size: int, *, paper: bool) -> list[int]:
-    """`best`, then models that each stand for another wish, then those least like any so far."""
+    """`best`, the pick of the fittest and of the smaller models, then the good bargains least like any so far."""
+    merit = np.zeros(len(table))
     if paper:
         points = np.column_stack([_scaled(table[name].to_numpy()) for name in ("completeness", "generalization")])
-        wishes, useful = [], np.ones(len(table), np.bool_)
     else:
         fitness, precision, arcs = (table[name].to_numpy() for name in ("fitness", "precision", "arcs"))
-        # A twentieth of fitness weighs as much as a tenth of precision, or half as many arcs again.
-        points = np.column_stack([2 * fitness, precision, np.log(arcs) / 4])
-        useful = (fitness >= SHORTLIST_FITNESS) & (precision >= precision[best] / 2)
-        wishes = [
-            fitness == fitness.max(),
-            useful,
-            useful & (arcs <= arcs[best] / 2),
-            fitness >= (1 + fitness[best]) / 2,
-        ]
+        # The root sets 0.99 as far from 1 as 0.96 is from 0.99. Half as many arcs again weigh as 0.1 of precision.
+        points = np.column_stack([1.5 * np.sqrt(1 - fitness), precision, np.log(arcs) / 4])
+        useful = fitness >= min(SHORTLIST_FITNESS, fitness.max())
+        merit[useful] = 1
+        for fitness_weight, size_weight in product(_FITNESS_WEIGHTS, _SIZE_WEIGHTS):
+            worth = fitness_weight * fitness + precision - size_weight * np.log(arcs)
+            merit[np.argmax(np.where(useful, worth, -np.inf))] = 2
+        for wish in (fitness == fitness.max(), useful & (arcs <= arcs[best] * 2 / 3)):
+            if wish.any():
+                merit[smallest_near_top(table, wish, tolerance=0.01)] = 3
 
     chosen, distance = [best], np.linalg.norm(points - points[best], axis=1)
-    favourites = [smallest_near_top(table, wish, tolerance=0.01) for wish in wishes if wish.any()]
     while len(chosen) < min(size, len(table)):
         distance[chosen] = -1
-        distinct = distance >= COPY_DISTANCE
-        favourite = next((position for position in favourites if distinct[position]), None)
-        chosen.append(int(np.lexsort((distance, useful & distinct))[-1]) if favourite is None else favourite)
+        rank = merit * (distance >= COPY_DISTANCE)
+        # Once the bargains run out, the most distant models are the worst ones, so the F-score decides.
+        chosen.append(int(np.lexsort((np.where(rank == 1, table["f_score"].to_numpy(), distance), rank))[-1]))
         distance = np.minimum(distance, np.linalg.norm(points - points[chosen[-1]], axis=1))
     return sorted(chosen)
 

@@ -8,13 +8,12 @@ import numpy as np
 import polars as pl
 
 from procmine._drawing import new_figure, new_panels, palette
-from procmine.discovery.plots import draw_front
+from procmine.discovery.plots import draw_front, label_axes, mark_models
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MARKERS = "sD^vPX<>ph*"
 _MOST_NAME_LENGTH = 32
 
 
@@ -46,20 +45,20 @@ def repeats_figure(
     figure, ((convergence, spread), (fronts, times)) = new_panels(2, 2, 10, 7.5)
     names = runs["miner"].unique(maintain_order=True).to_list()
     x, y = objectives[:2]
-    for position, (name, colour, marker) in enumerate(zip(names, cycle(palette.SERIES), cycle("o" + _MARKERS))):
+    for position, (name, colour, marker) in enumerate(zip(names, cycle(palette.SERIES), cycle("os^Dv<>"))):
         own, steps, models = (table.filter(miner=name) for table in (runs, history, points))
         # A search that has stopped keeps its last hypervolume.
         curves = steps.pivot("seed", index="iteration", values="hypervolume").fill_null(strategy="forward")
         low, middle, high = np.quantile(curves.drop("iteration").to_numpy(), [0.25, 0.5, 0.75], axis=1)
         convergence.plot(curves["iteration"], middle, color=colour)
         convergence.fill_between(curves["iteration"], low, high, color=colour, alpha=0.15, linewidth=0)
-        fronts.scatter(models[x], models[y], s=12, marker=marker, color=colour, alpha=0.4, linewidths=0)
+        fronts.scatter(models[x], models[y], s=36, marker=marker, facecolors="none", edgecolors=colour, linewidths=0.6)
         _box(spread, position, own["hypervolume"], colour)
         _box(times, position, own["seconds_per_iteration"] * 1000, colour)
     convergence.legend(convergence.lines, list(map(_short, names)), frameon=False, loc="lower right")
     convergence.set(xlabel="Iteration", ylabel="Hypervolume: median and quartiles")
     convergence.locator_params("x", integer=True)
-    fronts.set(xlabel=x.capitalize(), ylabel=y.capitalize())
+    label_axes(fronts, objectives)
     spread.set_ylabel("Final hypervolume")
     times.set(ylabel="Milliseconds per iteration", ylim=(0, None))
     for axes in (spread, times):
@@ -69,18 +68,14 @@ def repeats_figure(
 
 def comparison_figure(table: pl.DataFrame, front: pl.DataFrame) -> "Figure":
     """The models that could be scored, over a front. An unsound one is hollow."""
-    figure, axes = new_figure(9, 5)
+    figure, axes = new_figure(9, 5 + len(table) / 12)
     draw_front(axes, front, ("fitness", "precision", "arcs"))
     scored = table.drop_nulls(["fitness", "precision"]).select("name", "fitness", "precision", "arcs", "sound").rows()
-    marks, labels = [], []
-    colours = cycle([palette.RED, palette.ORANGE, palette.INK, palette.PURPLE])
-    for (name, fitness, precision, arcs, sound), colour, marker in zip(scored, colours, cycle(_MARKERS)):
-        face = colour if sound else palette.PAPER
-        marks.append(
-            axes.scatter(fitness, precision, s=70, marker=marker, facecolors=face, edgecolors=colour, zorder=3)
-        )
-        labels.append(f"{_short(name)}, {arcs:,} arcs" + ", unsound" * (sound is False))
-    figure.legend(marks, labels, loc="outside right upper", frameon=False, fontsize=9)
+    marks = [
+        (f"{_short(name)}: {arcs:,} arcs" + ", unsound" * (sound is False), fitness, precision, sound is not False)
+        for name, fitness, precision, arcs, sound in scored
+    ]
+    mark_models(axes, marks)
     axes.set_title(f"Against a front of {len(front):,} models", loc="left", fontsize=11)
     return figure
 

@@ -4,12 +4,14 @@ import faulthandler
 import pickle
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from procmine.logs import Account, EventLog
-from procmine.models import PetriNet, read_model
+from procmine.models import PetriNet
 
 from .conversion import from_pm4py, to_pm4py
 from .miner import RIVALS
@@ -31,7 +33,7 @@ def main(job: Path, answer: Path) -> None:
     log = EventLog._from_counted(variants, Account())
     outcome: tuple[PetriNet | str, float]
     try:
-        outcome = _with_pm4py(name, log) if RIVALS[name] == "pm4py" else _with_r4pm(log, job.with_name("net.pnml"))
+        outcome = _with_pm4py(name, log) if RIVALS[name] == "pm4py" else _with_r4pm(log)
     except Exception as error:
         outcome = " ".join(f"{type(error).__name__}: {error}".split())[:_MOST_COMPLAINT_LENGTH], 0
     answer.write_bytes(pickle.dumps(outcome))
@@ -46,7 +48,7 @@ def _with_pm4py(name: str, log: EventLog) -> tuple[PetriNet, float]:
     return from_pm4py(pm4py.convert_to_petri_net(found) if name == "split" else found).petri_net, seconds
 
 
-def _with_r4pm(log: EventLog, scratch: Path) -> tuple[PetriNet, float]:
+def _with_r4pm(log: EventLog) -> tuple[PetriNet, float]:
     import r4pm
 
     cases = log.variants().select(pl.col("variant").gather(pl.row_index().repeat_by("cases").explode()))
@@ -55,10 +57,26 @@ def _with_r4pm(log: EventLog, scratch: Path) -> tuple[PetriNet, float]:
     started = time.perf_counter()
     net = r4pm.bindings.discover_alphaplusplusplus(r4pm.bindings.log_to_activity_projection(theirs))
     seconds = time.perf_counter() - started
-    if not net["places"]:
-        raise ValueError("it found no place")
-    r4pm.petri_net.export_pnml(net, str(scratch))
-    return read_model(scratch).petri_net, seconds
+    return _r4pm_net(net), seconds
+
+
+def _r4pm_net(net: dict[str, Any]) -> PetriNet:
+    """r4pm gives its nodes random ids, so they are ordered and named by the activities around them."""
+    if not net["initial_marking"]:
+        raise ValueError("it found no place at which a case starts")
+    inputs, outputs = defaultdict[str, dict[str, int]](dict), defaultdict[str, dict[str, int]](dict)
+    for arc in net["arcs"]:
+        source, target = arc["from_to"]["nodes"]
+        inputs[target][source] = outputs[source][target] = arc["weight"]
+    labels = {node: transition["label"] or "" for node, transition in net["transitions"].items()}
+    places = sorted(net["places"], key=lambda p: [sorted(labels[t] for t in side[p]) for side in (inputs, outputs)])
+
+    def named(tokens: dict[str, int]) -> dict[str, int]:
+        return {f"p{number}": tokens[place] for number, place in enumerate(places) if place in tokens}
+
+    steps = [(label or None, named(inputs[node]), named(outputs[node])) for node, label in labels.items()]
+    markings = named(net["initial_marking"]), named(net["final_markings"][0])
+    return PetriNet(sorted(steps, key=repr), initial_marking=markings[0], final_marking=markings[1])
 
 
 if __name__ == "__main__":
