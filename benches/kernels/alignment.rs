@@ -19,7 +19,8 @@ pub fn benches(criterion: &mut Criterion) {
     let (automaton, mut alignments) = (state_machine(log.activities().len()), Alignments::default());
     criterion.bench_function(&format!("alignment/{} prefixes, 31 states", log.prefixes()), |bench| {
         bench.iter(|| {
-            alignments.compute(black_box(&log), &automaton, monitor).unwrap();
+            let backwards = automaton.backwards(usize::MAX, monitor).unwrap().unwrap();
+            alignments.compute(black_box(&log), &automaton, &backwards, monitor).unwrap();
             alignments.runs.precision(|state| automaton.enabled(state))
         })
     });

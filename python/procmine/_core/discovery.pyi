@@ -18,6 +18,7 @@ __all__ = [
     "mine_heuristics",
     "mine_inductive",
     "models_of_matrices",
+    "mutant",
     "nsga2_child",
     "paper_scores",
     "ranks",
@@ -62,6 +63,7 @@ def mine_inductive(log: Variants, noise: float, progress: Progress | None) -> tu
 def mine_heuristics(log: Variants, thresholds: Sequence[float], sound: bool, progress: Progress | None) -> Net: ...
 def mine_genetic(log: Variants, settings: Settings, precision_weight: float, progress: Progress | None) -> Net: ...
 def score_nets(log: Variants, nets: Sequence[Net], progress: Progress | None) -> list[tuple[float, float]]: ...
+def mutant(log: Variants, flips: Sequence[int]) -> Net | None: ...
 def causal_arcs(net: Net) -> _Arcs:
     """Over `net.activities`, with one code more for the start and the end."""
 

@@ -93,6 +93,11 @@ fn score_nets(
 }
 
 #[pyfunction]
+fn mutant(py: Python<'_>, log: &Variants, flips: Vec<usize>) -> PyResult<Option<Net>> {
+    run(py, None, |monitor| Ok(replay::mutant(&log.0, &flips, monitor)?.map(Net)))
+}
+
+#[pyfunction]
 fn causal_arcs(net: &Net) -> PyResult<Arcs> {
     guarded(|| Ok(causality::causal_matrix(&net.0).arcs().collect()))
 }
@@ -129,6 +134,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(paper_scores, module)?)?;
     module.add_function(wrap_pyfunction!(dependencies, module)?)?;
     module.add_function(wrap_pyfunction!(score_nets, module)?)?;
+    module.add_function(wrap_pyfunction!(mutant, module)?)?;
     module.add_function(wrap_pyfunction!(causal_arcs, module)?)?;
     module.add_function(wrap_pyfunction!(write_nets, module)?)?;
     module.add_function(wrap_pyfunction!(read_nets, module)?)?;

@@ -7,6 +7,7 @@ pub mod inductive;
 pub mod notation;
 pub mod paper;
 pub mod replay;
+mod sublog;
 
 use crate::log::Variants;
 use crate::{Error, Result};

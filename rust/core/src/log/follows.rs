@@ -1,6 +1,6 @@
 //! How often one activity directly follows another.
 
-use super::Variants;
+use super::{Activity, Variants};
 
 /// Directly-follows counts over cases. Index [`Follows::boundary`] is the start as a source and the end as a target.
 #[derive(Debug, Clone)]
@@ -12,9 +12,13 @@ pub struct Follows {
 impl Follows {
     /// Counts the pairs of `log`.
     pub fn new(log: &Variants) -> Self {
-        let boundary = log.activities().len();
+        Self::of(log.activities().len(), log.iter())
+    }
+
+    /// Counts the pairs of counted traces whose codes are below `boundary`.
+    pub fn of<'a>(boundary: usize, traces: impl Iterator<Item = (&'a [Activity], u64)>) -> Self {
         let mut counts = vec![0; (boundary + 1).pow(2)];
-        for (trace, cases) in log.iter() {
+        for (trace, cases) in traces {
             let mut before = boundary;
             for after in trace.iter().map(|&activity| activity as usize).chain([boundary]) {
                 counts[before * (boundary + 1) + after] += cases;

@@ -20,7 +20,7 @@ use super::moves::{Kind, Move};
 use super::sequences::{Sequences, common_prefix};
 use crate::log::{Activity, Variants};
 use crate::model::automaton::{Automaton, State};
-use crate::{Error, Monitor, Result};
+use crate::{Monitor, Result};
 use blocks::Cost;
 use costs::Forward;
 use traceback::{Cursor, Successors};
@@ -46,9 +46,14 @@ pub struct Alignments {
 
 impl Alignments {
     /// Aligns every variant of `log` with `automaton`, whose labels are the log's codes.
-    pub fn compute(&mut self, log: &Variants, automaton: &Automaton, monitor: &Monitor) -> Result<()> {
-        let too_large = || Error::Limit(format!("the model has more than {MAX_STATES} states"));
-        let backwards = &automaton.backwards(MAX_STATES, monitor)?.ok_or_else(too_large)?;
+    /// `backwards` is [`Automaton::backwards`], with at most [`MAX_STATES`] states.
+    pub fn compute(
+        &mut self,
+        log: &Variants,
+        automaton: &Automaton,
+        backwards: &Automaton,
+        monitor: &Monitor,
+    ) -> Result<()> {
         self.shortest_run = shortest_run(backwards)?;
         self.costs.clear();
         self.run_of_variant.clear();
@@ -190,7 +195,8 @@ mod tests {
 
     fn aligned(log: &Variants, automaton: &Automaton) -> Alignments {
         let mut alignments = Alignments::default();
-        alignments.compute(log, automaton, &Monitor::default()).unwrap();
+        let backwards = automaton.backwards(MAX_STATES, &Monitor::default()).unwrap().unwrap();
+        alignments.compute(log, automaton, &backwards, &Monitor::default()).unwrap();
         alignments
     }
 

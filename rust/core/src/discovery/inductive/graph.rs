@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::sublog::Sublog;
+use crate::discovery::sublog::Sublog;
 use crate::log::Activity;
 use crate::model::bits::{Bits, WORD};
 use crate::model::matrix::Matrix;

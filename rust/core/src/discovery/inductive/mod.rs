@@ -6,14 +6,13 @@
 
 mod cuts;
 mod graph;
-mod sublog;
 
 use std::cmp::Reverse;
 
+use super::sublog::Sublog;
 use cuts::{Cut, Operator};
 use graph::Graph;
 use rayon::prelude::*;
-use sublog::Sublog;
 
 use crate::log::Variants;
 use crate::model::tree::ProcessTree;

@@ -1,8 +1,9 @@
 //! Which part of the front a child works on, and which models the front keeps.
 
+use std::ops::Range;
+
 use rand::RngExt;
 
-use super::scoring::Scorer;
 use crate::evolution::Family;
 use crate::evolution::operators::any_index;
 use crate::evolution::sorting::front;
@@ -14,6 +15,11 @@ pub const FRONT_SIZE: usize = 1000;
 const PERFECT_SHARE: f64 = 0.2;
 /// A price of fitness that nothing else outweighs.
 const PRICELESS: f64 = 1e9;
+/// For the other children, the precision that all of fitness is worth, and that the largest net costs.
+const FITNESS_PRICES: Range<f64> = 0.5..200.0;
+const SIZE_PRICES: Range<f64> = 0.1..5.0;
+/// How thoroughly the front is searched for a parent.
+const DRAWS_PER_MEMBER: Range<f64> = 0.05..3.0;
 
 /// What fitness and one arc are worth, in units of precision.
 #[derive(Debug, Clone, Copy)]
@@ -32,17 +38,17 @@ impl Aim {
     }
 }
 
-/// A number between `low` and `high` whose logarithm is uniform.
-pub fn log_uniform(low: f64, high: f64, random: &mut Random) -> f64 {
-    low * libm::pow(high / low, random.random())
+/// A number in the range whose logarithm is uniform.
+pub fn log_uniform(Range { start, end }: Range<f64>, random: &mut Random) -> f64 {
+    start * libm::pow(end / start, random.random())
 }
 
 /// Draws an aim, and takes the best three of a random part of the front. So mates are near their parent, the knees of
 /// the front breed most, and every model has a chance.
-pub fn family(points: &[[f64; 3]], scorer: &Scorer, random: &mut Random) -> Family<3> {
-    let fitness = if random.random_bool(PERFECT_SHARE) { PRICELESS } else { log_uniform(0.7, 200.0, random) };
-    let aim = Aim { fitness, arc: log_uniform(0.3, 6.0, random) / scorer.max_arcs as f64 };
-    let draws = log_uniform(0.05, 3.0, random) * points.len() as f64;
+pub fn family(points: &[[f64; 3]], max_arcs: usize, random: &mut Random) -> Family<3> {
+    let fitness = if random.random_bool(PERFECT_SHARE) { PRICELESS } else { log_uniform(FITNESS_PRICES, random) };
+    let aim = Aim { fitness, arc: log_uniform(SIZE_PRICES, random) / max_arcs as f64 };
+    let draws = log_uniform(DRAWS_PER_MEMBER, random) * points.len() as f64;
     let mut best = [(f64::NEG_INFINITY, any_index(points.len(), random)); 3];
     for _ in 0..=draws as usize {
         let member = any_index(points.len(), random);

@@ -19,12 +19,20 @@ impl<'a> Genome<'a> {
         Self { parent, tasks }
     }
 
+    /// The number of bits.
     pub fn len(&self) -> usize {
         self.parent.places * self.tasks.len()
     }
 
-    fn index(&self, edge: Edge) -> Option<usize> {
+    /// The bit of an edge, if its task has a column.
+    pub fn index(&self, edge: Edge) -> Option<usize> {
         Some(edge.from as usize * self.tasks.len() + self.tasks.binary_search(&(edge.step, edge.to)).ok()?)
+    }
+
+    /// The edge that a bit stands for.
+    pub fn edge(&self, index: usize) -> Edge {
+        let (step, to) = self.tasks[index % self.tasks.len()];
+        Edge { from: (index / self.tasks.len()) as Place, step, to }
     }
 
     /// The matrix of `mate`. A row that has no counterpart there is the parent's.
@@ -72,7 +80,7 @@ impl<'a> Genome<'a> {
         let mut machine = Machine { edges: Vec::new(), ..self.parent.clone() };
         let mut block_edges = vec![None; machine.blocks.len()];
         for index in bits.ones() {
-            let (from, (step, to)) = ((index / self.tasks.len()) as Place, self.tasks[index % self.tasks.len()]);
+            let Edge { from, step, to } = self.edge(index);
             if branch_of[from as usize] != branch_of[to as usize] {
                 continue;
             }

@@ -1,14 +1,14 @@
 //! The default objectives: alignment fitness, precision and size.
 //!
-//! Every candidate is a [`Machine`], so it is sound. The search starts from a spread of simple models, keeps every
+//! Every candidate is a [`Machine`](crate::model::machine::Machine), so it is sound. The search starts from a spread of simple models, keeps every
 //! model that no other beats, and makes each child from one of those: first by the operators, on its causality
 //! matrix, then by a short local search that the parent's alignments guide.
 
 mod aim;
-mod blocks;
 mod genome;
 mod layout;
 mod moves;
+mod sample;
 mod scoring;
 mod seeds;
 mod usage;
@@ -18,15 +18,16 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use crate::evolution::{Birth, Family, Iteration, Problem, Settings, evolve};
-use crate::log::{Follows, Variants};
+use super::sublog::Sublog;
+use crate::evolution::{Birth, Evolved, Family, Iteration, Problem, Settings, evolve};
+use crate::log::Variants;
 use crate::model::bits::Bits;
-use crate::model::machine::Machine;
 use crate::model::matrix::Matrix;
 use crate::model::net::PetriNet;
 use crate::random::Random;
 use crate::{Error, Monitor, Result};
 use genome::Genome;
+use layout::{Graph, Layout, Pair};
 use scoring::{Candidate, Scorer};
 use walk::Walks;
 
@@ -53,27 +54,37 @@ pub struct Outcome {
 /// Evolves the front of fitness, precision and size.
 pub fn search(log: &Variants, settings: &Settings, monitor: &Monitor) -> Result<Outcome> {
     super::require_events(log)?;
-    let scorer = Scorer::new(log);
-    let problem = ReplayProblem { scorer: &scorer, walks: Walks::new(&scorer) };
-    let evolved = evolve(&problem, settings, monitor)?;
-    let models = evolved.front.par_iter().map(|candidate| scored(candidate, log)).collect();
-    Ok(Outcome { models, history: evolved.history })
+    let sample = sample::of(log, settings.seed);
+    let scorer = Scorer::new(sample.as_ref().unwrap_or(log));
+    let Evolved { mut front, history } =
+        evolve(&ReplayProblem { scorer: &scorer, walks: Walks::new(&scorer) }, settings, monitor)?;
+    if sample.is_some() {
+        front = sample::rescored(&front, log, monitor)?;
+    }
+    Ok(Outcome { models: front.par_iter().map(|candidate| scored(candidate, log)).collect(), history })
 }
 
 /// The sound model that a causality matrix over the log's activities stands for. It gets the observed start and end
-/// arcs, each dead end gets its most frequent way onward, and what cannot be reached is dropped.
+/// arcs, each dead end gets its most frequent way onward, and what cannot be reached or was never seen is dropped.
 pub fn model_of_matrix(log: &Variants, matrix: &Matrix, monitor: &Monitor) -> Result<Scored> {
     super::require_events(log)?;
-    let follows = Follows::new(log);
-    let boundary = follows.boundary();
-    let keep = |from: usize, to: usize| {
-        if from == boundary || to == boundary { follows.count(from, to) > 0 } else { matrix.get(from, to) }
-    };
-    let candidate = match layout::flat_machine(&follows, keep) {
-        Some(machine) => Scorer::new(log).score_large(machine, monitor)?,
+    let (sublog, boundary) = (Sublog::of(log), log.activities().len());
+    let keep = |pair: &Pair| pair.from.max(pair.to) == boundary || matrix.get(pair.from, pair.to);
+    let candidate = match Graph::new(&sublog, &Layout::default()).machine(&keep) {
+        Some(machine) => Scorer::new(log).score_any(machine, monitor)?,
         None => None,
     };
     candidate.map(|found| scored(&found, log)).ok_or_else(|| Error::Limit("the matrix is too large to score".into()))
+}
+
+/// The net of the Inductive Miner's model for `log` with some bits of its genome flipped, so that tests can try any
+/// genome. Each index wraps around. `None` if no complete run is left, which makes the search drop a child.
+pub fn mutant(log: &Variants, flips: &[usize], monitor: &Monitor) -> Result<Option<PetriNet>> {
+    let parent = super::inductive::mine(log, 0.0, monitor)?.to_machine();
+    let genome = Genome::of(&parent);
+    let mut bits = genome.bits_of(&parent);
+    flips.iter().filter_map(|index| index.checked_rem(genome.len())).for_each(|index| bits.flip(index));
+    Ok(genome.decode(&bits).reduced().map(|machine| machine.net(log.activities())))
 }
 
 fn scored(candidate: &Candidate, log: &Variants) -> Scored {
@@ -89,9 +100,7 @@ impl Problem<3> for ReplayProblem<'_> {
     type Individual = Candidate;
 
     fn start(&self, _: &Settings, monitor: &Monitor) -> Result<Vec<Candidate>> {
-        let machines: Vec<Machine> = seeds::machines(self.scorer.log, self.scorer.max_arcs, monitor)?;
-        let scored = machines.into_par_iter().with_max_len(1).map(|machine| self.scorer.score_large(machine, monitor));
-        scored.filter_map(Result::transpose).collect()
+        seeds::candidates(self.scorer, monitor)
     }
 
     fn bits<'a>(&self, mate: &'a Candidate, parent: &Candidate) -> Cow<'a, Bits> {
@@ -99,11 +108,11 @@ impl Problem<3> for ReplayProblem<'_> {
     }
 
     fn develop(&self, parent: &Candidate, bits: Bits, birth: &mut Birth<3>) -> Result<Vec<Candidate>> {
-        self.walks.from(parent, Genome::of(&parent.machine).decode(&bits), birth)
+        self.walks.from(parent, bits, birth)
     }
 
     fn family(&self, points: &[[f64; 3]], random: &mut Random) -> Option<Family<3>> {
-        Some(aim::family(points, self.scorer, random))
+        Some(aim::family(points, self.scorer.max_arcs, random))
     }
 
     fn survivors(&self, points: &[[f64; 3]], _: usize) -> Vec<usize> {

@@ -6,35 +6,63 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::blocks::{self, Evidence};
-use super::layout::{Graph, Layout, Pair};
+use super::layout::{self, Evidence, Graph, Layout, Pair};
+use super::sample::{MAX_ACTIVITIES, ranked_activities};
+use super::scoring::{Candidate, Scorer};
 use crate::discovery::inductive;
+use crate::discovery::sublog::Sublog;
 use crate::log::{Activity, Variants};
 use crate::model::machine::{Machine, Step};
 use crate::{Monitor, Result};
 
 const NOISE_LEVELS: [f64; 5] = [0.0, 0.03, 0.1, 0.2, 0.4];
 const EVIDENCE: [Evidence; 4] = [
-    Evidence { disagreement: 0.12, asymmetry: 10.0, covariance: 0.04 },
-    Evidence { disagreement: 0.25, asymmetry: 6.0, covariance: 0.06 },
-    Evidence { disagreement: 0.2, asymmetry: 20.0, covariance: 0.08 },
-    Evidence { disagreement: 0.06, asymmetry: 14.0, covariance: 0.025 },
+    Evidence { balance: 0.15, asymmetry: 10.0, covariance: 0.04 },
+    Evidence { balance: 0.3, asymmetry: 6.0, covariance: 0.06 },
+    Evidence { balance: 0.22, asymmetry: 20.0, covariance: 0.08 },
+    Evidence { balance: 0.06, asymmetry: 14.0, covariance: 0.025 },
 ];
 
-/// Distinct reduced machines of at most `max_arcs`, from the bare main path to models that fit every case.
-pub fn machines(log: &Variants, max_arcs: usize, monitor: &Monitor) -> Result<Vec<Machine>> {
-    let cases = log.cases_with_activity();
-    let mut ranked: Vec<Activity> = (0..cases.len() as Activity).collect();
-    ranked.sort_by_key(|&activity| Reverse(cases[activity as usize]));
+/// How many of the layouts that these give are refined.
+const REFINED_GUESSES: usize = 2;
+/// The most work for a seed that is only a long shot, as a multiple of the typical work.
+const LONG_SHOT: f64 = 30.0;
 
-    let trees = NOISE_LEVELS.par_iter().map(|&noise| Ok(inductive::mine(log, noise, monitor)?.to_machine()));
-    let mut machines: Vec<Machine> = trees.collect::<Result<_>>()?;
-    let swept = layouts(log, &ranked).into_par_iter().map(|layout| sweep(log, &layout, monitor));
-    machines.extend(swept.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-    machines.extend(growing(0, ranked.len()).filter_map(|own| flower(log, &ranked[..own])));
+/// Distinct scored models, from the bare main path to models that fit every case.
+pub fn candidates(scorer: &Scorer, monitor: &Monitor) -> Result<Vec<Candidate>> {
+    let (log, max_arcs) = (scorer.log, scorer.max_arcs);
+    let (sublog, ranked) = (Sublog::of(log), ranked_activities(log));
+    let trees = || {
+        NOISE_LEVELS
+            .par_iter()
+            .map(|&noise| Ok(inductive::mine(log, noise, monitor)?.to_machine()))
+            .collect::<Result<Vec<_>>>()
+    };
+    let (trees, layouts) = rayon::join(trees, || layouts(&sublog, &ranked, monitor));
+    let swept: Vec<Vec<Machine>> =
+        layouts?.par_iter().map(|layout| sweep(&sublog, layout, monitor)).collect::<Result<_>>()?;
+
+    // What describes the log best is scored however many states it has, and so are the models that fit every case.
+    let mut machines: IndexSet<Machine, FxBuildHasher> = swept[0].iter().cloned().chain(flowers(log)).collect();
+    let favourites = machines.len();
+    machines.extend(swept.into_iter().flatten().chain(trees?));
     machines.extend(growing(1, log.len().min(max_arcs)).filter_map(|variants| frequent_paths(log, variants, max_arcs)));
-    let distinct: IndexSet<Machine, FxBuildHasher> = machines.into_iter().filter(|m| m.arcs() <= max_arcs).collect();
-    Ok(distinct.into_iter().collect())
+    let machines: Vec<_> = machines.into_iter().enumerate().filter(|(_, machine)| machine.arcs() <= max_arcs).collect();
+    let scored = machines.into_par_iter().with_max_len(1).map(|(index, machine)| {
+        if index < favourites {
+            scorer.score_any(machine, monitor)
+        } else {
+            scorer.score_within(machine, LONG_SHOT * scorer.typical_work(), monitor)
+        }
+    });
+    scored.filter_map(Result::transpose).collect()
+}
+
+/// Models that fit every case, and remember ever more of the frequent activities.
+pub fn flowers(log: &Variants) -> Vec<Machine> {
+    let ranked = ranked_activities(log);
+    let sizes: Vec<usize> = growing(0, ranked.len().min(MAX_ACTIVITIES)).collect();
+    sizes.into_par_iter().filter_map(|own| flower(log, &ranked[..own])).collect()
 }
 
 /// From `first` to `last`, each about half as much again as the one before.
@@ -42,32 +70,28 @@ fn growing(first: usize, last: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(first), move |&size| (size < last).then(|| (size + 1 + size / 2).min(last)))
 }
 
-/// No blocks, over all activities and over the frequent ones; the blocks found, all together and each alone.
-fn layouts(log: &Variants, ranked: &[Activity]) -> Vec<Layout> {
-    let sorted = |activities: &[Activity]| {
-        let mut activities = activities.to_vec();
-        activities.sort_unstable();
-        activities
-    };
-    let all = sorted(ranked);
-    let mut layouts: Vec<Layout> =
-        growing(ranked.len().div_ceil(12), ranked.len()).map(|n| Layout::flat(sorted(&ranked[..n]))).collect();
-    for found in EVIDENCE.par_iter().map(|&evidence| blocks::find(log, &all, evidence)).collect::<Vec<_>>() {
-        let alone =
-            found.blocks.iter().take(4).map(|block| Layout { activities: all.clone(), blocks: vec![block.clone()] });
-        for layout in alone.chain([found.clone()]) {
-            if !layouts.contains(&layout) {
-                layouts.push(layout);
-            }
-        }
+/// First the best layout found; then others, its blocks alone, and no blocks over ever fewer activities.
+fn layouts(log: &Sublog, ranked: &[Activity], monitor: &Monitor) -> Result<Vec<Layout>> {
+    let mut guesses: Vec<Layout> = EVIDENCE.par_iter().map(|&evidence| layout::guess(log, evidence)).collect();
+    let length = |layout: &Layout| (Graph::new(log, layout).description_length() as u64, layout.clone());
+    guesses.sort_by_cached_key(length);
+    guesses.dedup();
+    guesses.truncate(REFINED_GUESSES);
+    let mut refined: Vec<Layout> =
+        guesses.par_iter().map(|guess| layout::refined(log, guess.clone(), monitor)).collect::<Result<_>>()?;
+    refined.sort_by_cached_key(length);
+    let mut layouts: IndexSet<Layout, FxBuildHasher> = refined.iter().chain(&guesses[..1]).cloned().collect();
+    layouts.extend(growing(ranked.len().div_ceil(12), ranked.len()).map(|size| Layout::flat(ranked[..size].to_vec())));
+    for block in refined[0].blocks.iter().take(4) {
+        layouts.insert(Layout { activities: log.activities.clone(), blocks: vec![block.clone()] });
     }
-    layouts
+    Ok(layouts.into_iter().collect())
 }
 
 /// The layout with ever fewer pairs, by their count and by their count beside the strongest of their activities.
-fn sweep(log: &Variants, layout: &Layout, monitor: &Monitor) -> Result<Vec<Machine>> {
-    let graph = Graph::new(log, layout);
-    let whole = layout.activities.len() == log.activities().len();
+fn sweep(log: &Sublog, layout: &Layout, monitor: &Monitor) -> Result<Vec<Machine>> {
+    let graph = Graph::new(&log.split_parallel(&log.parts(&[layout]))[0], layout);
+    let whole = layout.activities.len() == log.activities.len();
     let shares: &[f64] =
         if whole { &[0.0, 0.002, 0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6] } else { &[0.02, 0.08, 0.3] };
     let mut machines = Vec::new();

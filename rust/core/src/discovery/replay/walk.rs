@@ -12,8 +12,12 @@ use super::scoring::{Candidate, Scorer};
 use crate::Result;
 use crate::evolution::Birth;
 use crate::evolution::sorting::{covers, dominates};
+use crate::model::bits::Bits;
 use crate::model::machine::Machine;
 
+/// The work for one child, on a log where scoring a typical model takes this much work.
+const SMALL_LOG_BUDGET: f64 = 55_000.0;
+const SMALL_LOG_WORK: f64 = 20_000.0;
 const SHARDS: usize = 64;
 
 pub struct Walks<'a> {
@@ -27,36 +31,26 @@ pub struct Walks<'a> {
 
 impl<'a> Walks<'a> {
     pub fn new(scorer: &'a Scorer<'a>) -> Self {
-        let typical = scorer.work(scorer.max_arcs / 10, scorer.max_arcs / 3);
-        let budget = 1e5 * libm::pow(typical / 2e4, 0.6);
+        // A costlier log gets more time, but fewer steps.
+        let budget = SMALL_LOG_BUDGET * libm::pow(scorer.typical_work() / SMALL_LOG_WORK, 0.6);
         Self { scorer, budget, seen: std::array::from_fn(|_| Mutex::default()) }
     }
 
-    /// Tries `child`, then edits the better of it and its parent, and so on. Gives the models that extend the front.
-    pub fn from(&self, parent: &Candidate, child: Machine, birth: &mut Birth<3>) -> Result<Vec<Candidate>> {
+    /// Tries the child that has these bits, then edits the better of it and its parent, and so on.
+    /// Gives the models met that extend the front.
+    pub fn from(&self, parent: &Candidate, bits: Bits, birth: &mut Birth<3>) -> Result<Vec<Candidate>> {
         birth.evaluations = 0;
-        let aim = Aim::new(birth.aim);
+        let (aim, monitor) = (Aim::new(birth.aim), birth.monitor);
         let mut walk = Walk { walks: self, aim, left: self.budget, tried: Vec::new(), found: Vec::new(), birth };
-        let mut current = parent.clone();
-        let mut child = Some(child).filter(|child| child.edges != parent.machine.edges);
-        while walk.left > 0.0 {
-            let Some(usage) = self.scorer.usage(&current, walk.birth.monitor)? else { break };
-            let editor = Editor::new(&current, usage, self.scorer.log, aim);
-            let bar = aim.value(&current.point());
-            let mut next = None;
+        let (mut current, mut bits) = (parent.clone(), Some(bits));
+        while let Some(usage) = self.scorer.usage(&current, monitor)? {
+            let (editor, bar) = (Editor::new(&current, usage, self.scorer.log, aim), aim.value(&current.point()));
+            let mut next = walk.attempt(bits.take().and_then(|bits| editor.recombined(bits)), bar)?;
             while next.is_none() && walk.left > 0.0 {
-                let (edited, needs_pruning) = match child.take() {
-                    Some(child) => (Some(child), false),
-                    None => editor.edit(&mut walk.birth.random),
+                next = match editor.edit(&mut walk.birth.random) {
+                    (edited, false) => walk.attempt(edited, bar)?,
+                    (grown, true) => walk.attempt_pruned(grown, bar)?,
                 };
-                next = walk.attempt(edited, needs_pruning, bar)?;
-                if needs_pruning && let Some(grown) = next.take() {
-                    let usage = self.scorer.usage(&grown, walk.birth.monitor)?;
-                    let pruned = usage.and_then(|usage| Editor::new(&grown, usage, self.scorer.log, aim).pruned());
-                    next = walk
-                        .attempt(pruned, false, bar)?
-                        .or(Some(grown).filter(|grown| aim.value(&grown.point()) >= bar));
-                }
             }
             let Some(next) = next else { break };
             current = next;
@@ -76,9 +70,18 @@ struct Walk<'a, 'b> {
 }
 
 impl Walk<'_, '_> {
-    /// Scores a machine, if it is new and affordable. Gives it back if its value reaches `bar`, or `always`.
-    fn attempt(&mut self, machine: Option<Machine>, always: bool, bar: f64) -> Result<Option<Candidate>> {
+    /// Scores a machine to learn which of its edges are used, and then tries it without the others.
+    fn attempt_pruned(&mut self, machine: Option<Machine>, bar: f64) -> Result<Option<Candidate>> {
+        let Some(grown) = self.attempt(machine, f64::NEG_INFINITY)? else { return Ok(None) };
         let scorer = self.walks.scorer;
+        let usage = scorer.usage(&grown, self.birth.monitor)?;
+        let pruned = usage.and_then(|usage| Editor::new(&grown, usage, scorer.log, self.aim).pruned());
+        Ok(self.attempt(pruned, bar)?.or(Some(grown).filter(|grown| self.aim.value(&grown.point()) >= bar)))
+    }
+
+    /// Scores a machine, if it is new and affordable. Gives it back if its value reaches `bar` and the walk goes on.
+    fn attempt(&mut self, machine: Option<Machine>, bar: f64) -> Result<Option<Candidate>> {
+        let (scorer, always) = (self.walks.scorer, bar == f64::NEG_INFINITY);
         let before = self.left;
         self.left -= machine.as_ref().map_or(1000.0, |machine| 2000.0 + 150.0 * machine.edges.len() as f64);
         let Some(machine) = machine.and_then(Machine::reduced) else { return Ok(None) };
@@ -90,12 +93,12 @@ impl Walk<'_, '_> {
             return Ok(None);
         }
         self.tried.push(hash);
-        let Some(language) = scorer.language(&machine) else {
+        let Some(prepared) = scorer.prepare(&machine, self.birth.monitor)? else {
             self.left = 0.0;
             return Ok(None);
         };
         // What costs more than is left gets a chance in proportion, so that on average the budget holds.
-        let work = scorer.work(language.automaton.states(), machine.edges.len());
+        let work = prepared.work;
         self.left -= work;
         if before > 0.0 && self.left < 0.0 && self.birth.random.random::<f64>() * work > before {
             return Ok(None);
@@ -103,7 +106,7 @@ impl Walk<'_, '_> {
         seen().entry(hash).or_insert(self.birth.iteration);
         self.birth.evaluations += 1;
         let goes_on = |candidate: &Candidate| always || self.left > 0.0 && self.aim.value(&candidate.point()) >= bar;
-        let candidate = scorer.score(machine, &language, goes_on, self.birth.monitor)?;
+        let candidate = scorer.score(machine, &prepared, goes_on, self.birth.monitor)?;
         let (point, goes_on) = (candidate.point(), goes_on(&candidate));
         let beaten = self.birth.points.iter().any(|member| dominates(member, &point))
             || self.found.iter().any(|found| covers(&found.point(), &point));

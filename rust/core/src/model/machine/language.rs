@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Machine, Place, Step};
+use super::{Edge, Machine, Place, Step};
 use crate::log::Activity;
 use crate::model::automaton::{Automaton, Nfa, State, Subsets};
 
@@ -25,12 +25,15 @@ pub struct Language {
 }
 
 impl Language {
-    /// The language of a reduced machine, or `None` if that takes more than `max_states` markings or states.
+    /// The language of a machine whose edges are sorted, or `None` if that takes more than `max_states` markings or states.
     pub fn of(machine: &Machine, max_states: usize) -> Option<Self> {
         let outgoing = machine.outgoing();
         let mut seen = IndexSet::<Marking, FxBuildHasher>::with_capacity_and_hasher(machine.places, FxBuildHasher);
         seen.insert(smallvec![machine.root.entry]);
-        let block_edges: Vec<_> = machine.edges.iter().filter(|edge| matches!(edge.step, Step::Block(_))).collect();
+        let join = |edge: &Edge| {
+            if let Step::Block(block) = edge.step { Some((&machine.blocks[block as usize], edge.to)) } else { None }
+        };
+        let joins: Vec<_> = machine.edges.iter().filter_map(join).collect();
         let (mut markings, mut edge_of_move, mut first_move) = (Nfa::default(), Vec::new(), Vec::new());
         let mut moves = Vec::new();
         while let Some(marking) = seen.get_index(markings.states()).cloned() {
@@ -56,10 +59,9 @@ impl Language {
                     }
                 }
             }
-            // A reduced machine numbers its blocks in the order of their edges.
-            for (branches, edge) in machine.blocks.iter().zip(&block_edges) {
+            for &(branches, after) in &joins {
                 if branches.iter().all(|branch| marking.contains(&branch.exit)) {
-                    fire(None, None, &branches.iter().map(|branch| branch.exit).collect::<Marking>(), &[edge.to]);
+                    fire(None, None, &branches.iter().map(|branch| branch.exit).collect::<Marking>(), &[after]);
                 }
             }
             markings.push_state(marking[..] == [machine.root.exit], moves.drain(..));
@@ -92,7 +94,7 @@ impl Language {
     /// One way to replay the first `length` moves of a run: for each, its edge and the marking just after it.
     pub fn path(&self, run: &[Activity], length: usize) -> Vec<(u32, State)> {
         // Breadth first, a move at a time: the marking, the move before it, and the visible edge between the two.
-        let (mut trail, mut layer) = (vec![(0, 0, None)], 0);
+        let (mut trail, mut layer) = (vec![(0, usize::MAX, None)], 0);
         for &activity in run.iter().take(length) {
             let (mut next, mut moved) = (layer, Vec::new());
             while let Some(&(marking, ..)) = trail.get(next) {
@@ -108,9 +110,7 @@ impl Language {
             layer = trail.len();
             trail.extend(moved);
         }
-        let steps = std::iter::successors(trail.get(layer), |step| {
-            (step.1 != 0 || !std::ptr::eq(*step, &trail[0])).then(|| &trail[step.1])
-        });
+        let steps = std::iter::successors(trail.get(layer), |step| trail.get(step.1));
         let mut path: Vec<_> = steps.filter_map(|&(marking, _, edge)| Some((edge?, marking))).collect();
         path.reverse();
         path

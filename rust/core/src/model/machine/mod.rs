@@ -162,3 +162,6 @@ impl Outgoing {
         self.0[place as usize] as usize..self.0[place as usize + 1] as usize
     }
 }
+
+#[cfg(test)]
+mod tests;

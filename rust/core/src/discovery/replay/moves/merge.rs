@@ -3,7 +3,6 @@
 use rand::RngExt;
 
 use super::Editor;
-use crate::evolution::operators::any_index;
 use crate::model::bits::Bits;
 use crate::model::machine::{Edge, Machine, Place, Step};
 use crate::random::Random;
@@ -55,7 +54,7 @@ impl Editor<'_> {
     /// Makes one place of two. Of two edges with the same activity the busier stays, or their targets merge as well.
     pub(super) fn merge_places(&self, random: &mut Random) -> Option<Machine> {
         let (first, second) = if random.random_bool(0.2) {
-            let edge = self.machine.edges[any_index(self.machine.edges.len(), random)];
+            let edge = self.machine.edges[self.any_edge(random)?];
             (edge.from, edge.to)
         } else {
             self.similar_places(true, random)?
@@ -114,7 +113,7 @@ impl Editor<'_> {
         let same = move |a: &Edge, b: &Edge| a.step == b.step && (a.to == b.to || !exact && a.step != Step::Silent);
         let common =
             |a: Place, b: Place| edges(a).iter().filter(move |own| edges(b).iter().any(|other| same(own, other)));
-        let first = self.machine.edges[any_index(self.machine.edges.len(), random)].from;
+        let first = self.machine.edges[self.any_edge(random)?].from;
         let savings = self.fellows(first).map(|other| (-(common(first, other).count() as f64), other));
         let second = among_cheapest(savings.filter(|saving| saving.0 <= -2.0), random)?;
         let shared: Vec<Edge> = common(first, second).copied().collect();

@@ -2,8 +2,11 @@
 
 mod merge;
 mod prune;
+mod recombine;
 mod repair;
 mod split;
+
+use std::cell::OnceCell;
 
 use rand::RngExt;
 
@@ -12,12 +15,13 @@ use super::scoring::Candidate;
 use super::usage::{Tally, Usage};
 use crate::evolution::operators::any_index;
 use crate::log::Variants;
-use crate::model::machine::{Machine, Outgoing, Place, Step};
+use crate::model::machine::{Language, Machine, Outgoing, Place, Step};
 use crate::model::matrix::Matrix;
 use crate::random::Random;
 
 pub struct Editor<'a> {
     machine: &'a Machine,
+    fitness: f64,
     precision: f64,
     usage: &'a Usage,
     log: &'a Variants,
@@ -27,7 +31,8 @@ pub struct Editor<'a> {
     branch_of: Vec<usize>,
     /// For each place, the tokens that arrive there.
     visits: Vec<f64>,
-    language: std::cell::OnceCell<Option<crate::model::machine::Language>>,
+    /// Only repairs need it.
+    language: OnceCell<Option<Language>>,
 }
 
 type Move<'a> = fn(&Editor<'a>, &mut Random) -> Option<Machine>;
@@ -46,6 +51,7 @@ impl<'a> Editor<'a> {
         }
         Self {
             machine,
+            fitness: candidate.fitness,
             precision: candidate.precision,
             usage,
             log,
@@ -54,7 +60,7 @@ impl<'a> Editor<'a> {
             outgoing,
             branch_of: machine.branch_of_place(),
             visits,
-            language: Default::default(),
+            language: OnceCell::new(),
         }
     }
 
@@ -65,17 +71,17 @@ impl<'a> Editor<'a> {
             (3.0, Self::drop_edge, false),
             (1.0, Self::drop_weak_edges, false),
             (3.0, Self::split_place, false),
-            (1.0, Self::unroll, true),
-            (2.0, Self::redirect, false),
+            (2.0, Self::unroll, true),
+            (1.5, Self::redirect, false),
             (3.0, Self::merge_places, false),
-            (1.5, Self::inherit, false),
+            (1.0, Self::inherit, false),
             (1.0, Self::factor, false),
             (4.0 * misfits, Self::repair, false),
             (1.0, Self::inline, false),
             (0.2 * self.machine.blocks.len().min(1) as f64, Self::drop_branch, false),
         ];
-        let kind = weighted(moves.iter().map(|entry| entry.0), random).unwrap_or(0);
-        (moves[kind].1(self, random), moves[kind].2)
+        let (_, edit, needs_pruning) = moves[weighted(moves.iter().map(|entry| entry.0), random).unwrap_or(0)];
+        (edit(self, random), needs_pruning)
     }
 
     /// The precision that is won if an option with this tally goes.
@@ -112,6 +118,10 @@ impl<'a> Editor<'a> {
         let branch = self.branch_of[place as usize];
         (0..self.machine.places as Place)
             .filter(move |&other| other != place && self.branch_of[other as usize] == branch)
+    }
+
+    fn any_edge(&self, random: &mut Random) -> Option<usize> {
+        (!self.machine.edges.is_empty()).then(|| any_index(self.machine.edges.len(), random))
     }
 
     fn any_place(&self, random: &mut Random) -> Place {

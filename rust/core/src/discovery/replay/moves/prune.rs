@@ -25,7 +25,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn drop_weak_edges(&self, random: &mut Random) -> Option<Machine> {
-        self.without_weaker_than(log_uniform(0.3, 3.0, random))
+        self.without_weaker_than(log_uniform(0.3..3.0, random))
     }
 
     /// The machine without the edges that cost more than they give, if it has any.

@@ -5,7 +5,6 @@ use rand::RngExt;
 use super::super::aim::log_uniform;
 use super::super::usage::{BOUNDARY, Tally};
 use super::{Editor, weighted};
-use crate::evolution::operators::any_index;
 use crate::model::machine::{Edge, Machine, Place, Step};
 use crate::random::Random;
 
@@ -48,7 +47,7 @@ impl Editor<'_> {
     /// Gives a wasteful edge a place of its own, with only what is needed there. Edges that need no more come along.
     pub(super) fn split_place(&self, random: &mut Random) -> Option<Machine> {
         let chosen = self.wasteful_edge(random)?;
-        let (old, strictness) = (self.machine.edges[chosen].to, log_uniform(0.5, 4.0, random));
+        let (old, strictness) = (self.machine.edges[chosen].to, log_uniform(0.5..4.0, random));
         let mut needed = self.needed_after(chosen, strictness);
         let mut machine = self.machine.clone();
         let new = machine.add_place();
@@ -122,7 +121,7 @@ impl Editor<'_> {
             if edge.step == Step::Silent { f64::from(tally.offered - tally.taken).max(0.0).sqrt() } else { 0.0 }
         });
         let index = weighted(wasted, random)?;
-        let (Edge { from, to, .. }, strictness) = (self.machine.edges[index], log_uniform(0.5, 4.0, random));
+        let (Edge { from, to, .. }, strictness) = (self.machine.edges[index], log_uniform(0.5..4.0, random));
         let leads_here = |&edge: &usize| {
             self.machine.edges[edge].step != Step::Silent && self.reaches(self.machine.edges[edge].to, from)
         };
@@ -149,7 +148,7 @@ impl Editor<'_> {
         } else {
             weighted(self.usage.edges.iter().map(|t| f64::from(t.fired).sqrt()), random)?
         };
-        let (entry, size) = (self.machine.edges[chosen], log_uniform(1.0, 6.0, random) as usize);
+        let (entry, size) = (self.machine.edges[chosen], log_uniform(1.0..6.0, random) as usize);
         let mut copied = vec![entry.to];
         while copied.len() < size {
             let leaving: Vec<usize> = copied.iter().flat_map(|&place| self.outgoing.of(place)).collect();
@@ -188,11 +187,7 @@ impl Editor<'_> {
 
     /// Leads an edge to another place that offers what follows it, and little else.
     pub(super) fn redirect(&self, random: &mut Random) -> Option<Machine> {
-        let index = if random.random_bool(0.6) {
-            self.wasteful_edge(random)?
-        } else {
-            any_index(self.machine.edges.len(), random)
-        };
+        let index = if random.random_bool(0.6) { self.wasteful_edge(random)? } else { self.any_edge(random)? };
         let (edge, successions) = (self.machine.edges[index], self.usage.after(index as u32));
         let fired = self.usage.edges[index].fired;
         let cost = |place: Place| {

@@ -1,6 +1,6 @@
-//! The part of a log that one node of the tree must explain, and the ways to divide it among children.
+//! The part of a log that one part of a model must explain, and the ways to divide it further.
 
-use crate::log::{Activity, Variants};
+use crate::log::{Activity, Follows, Variants};
 
 /// Counted traces over local codes, each of which occurs. Empty traces are only counted.
 #[derive(Default)]
@@ -45,6 +45,18 @@ impl Sublog {
         occurrences
     }
 
+    /// For each local code, the position of the group that has its activity, or else the number of groups.
+    /// Each group is sorted.
+    pub fn parts<G: AsRef<[Activity]>>(&self, groups: &[G]) -> Vec<usize> {
+        let part = |activity| groups.iter().position(|group| group.as_ref().binary_search(activity).is_ok());
+        self.activities.iter().map(|activity| part(activity).unwrap_or(groups.len())).collect()
+    }
+
+    /// How often each local code directly follows each other. Empty traces go from the boundary to the boundary.
+    pub fn follows(&self) -> Follows {
+        Follows::of(self.activities.len(), self.iter().chain([(&[][..], self.empty_cases)]))
+    }
+
     /// For a choice: each trace goes to the part that holds most of its events, and loses the others.
     pub fn split_choice(&self, part_of: &[usize]) -> Vec<Self> {
         let mut votes = vec![0_usize; part_of.len()];
@@ -56,6 +68,21 @@ impl Sublog {
             parts[winner].events.extend(trace.iter().filter(|code| part(code) == winner));
             parts[winner].end_trace(cases);
         })
+    }
+
+    /// Each longest stretch of the codes that are `inside`, as a trace.
+    pub fn stretches(&self, inside: &[bool]) -> Self {
+        let stretches = self.iter().flat_map(|(trace, cases)| {
+            trace.split(|&code| !inside[code as usize]).map(move |stretch| (stretch, cases))
+        });
+        Self { empty_cases: 0, ..self.with_traces(stretches) }
+    }
+
+    /// Other traces over the same local codes.
+    pub fn with_traces<'a>(&self, traces: impl IntoIterator<Item = (&'a [Activity], u64)>) -> Self {
+        let mut draft = Self::default();
+        traces.into_iter().for_each(|(trace, cases)| draft.push(trace, cases));
+        draft.finished(&self.activities)
     }
 
     /// For a sequence: each trace is cut into one piece a part, losing as few events as possible.
