@@ -2,7 +2,12 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count, islice, pairwise
+
+from procmine import PetriNet
+from procmine.models.petri_net import Places
 
 OPERATORS = {"sequence": 0.45, "choice": 0.2, "parallel": 0.25, "loop": 0.1}
 SILENT_SHARE = 0.25  # of choices that may be skipped, and of loops with a silent way back
@@ -32,6 +37,29 @@ class Process:
                     trace += back.play(rng) + body.play(rng)
                 return trace
         return [self.name] if self.name else []
+
+    def net(self) -> PetriNet:
+        """The usual translation, with silent transitions only for skips and around loops and parallel blocks."""
+        return PetriNet(list(self._steps("source", "sink", map(str, count()))))
+
+    def _steps(self, start: str, end: str, places: Iterator[str]) -> Iterator[tuple[str | None, Places, Places]]:
+        match self.operator:
+            case "sequence":
+                ends = list(pairwise([start, *islice(places, len(self.children) - 1), end]))
+            case "choice":
+                ends = [(start, end)] * len(self.children)
+            case "parallel":
+                ends = [(next(places), next(places)) for _ in self.children]
+                yield from [(None, start, [first for first, _ in ends]), (None, [last for _, last in ends], end)]
+            case "loop":
+                first, last = islice(places, 2)
+                ends = [(first, last), (last, first)]
+                yield from [(None, start, first), (None, last, end)]
+            case _:
+                ends = []
+                yield self.name, start, end
+        for child, (first, last) in zip(self.children, ends, strict=True):
+            yield from child._steps(first, last, places)
 
 
 def interleaved(branches: list[list[str]], rng: random.Random) -> list[str]:

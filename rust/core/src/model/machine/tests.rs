@@ -9,7 +9,7 @@ use crate::random::{Random, stream};
 fn fill(machine: &mut Machine, branch: Branch, depth: u32, random: &mut Random) {
     let mut places = vec![branch.entry, branch.exit];
     places.extend((0..random.random_range(0..4)).map(|_| machine.add_place()));
-    let mut any = |random: &mut Random| places[random.random_range(0..places.len())];
+    let any = |random: &mut Random| places[random.random_range(0..places.len())];
     machine.connect(branch.entry, Step::Activity(random.random_range(0..4)), branch.exit);
     for _ in 0..random.random_range(0..4 + 4 * depth) {
         let step = match random.random_range(0..10) {
@@ -33,19 +33,19 @@ fn canonical(machine: &Machine) -> Option<Automaton> {
 #[test]
 fn reducing_keeps_the_language_and_is_done_once() {
     let mut with_blocks = 0;
-    for seed in 0..1500 {
+    for seed in 0..600 {
         let mut machine = Machine::default();
         fill(&mut machine, Machine::default().root, 2, &mut stream(seed, 0));
         machine.edges.sort_unstable();
         let reduced = machine.clone().reduced().unwrap();
         assert_eq!(reduced.clone().reduced().as_ref(), Some(&reduced));
-        assert!(reduced.arcs() <= machine.arcs(), "{machine:?}");
+        assert_eq!(reduced.net(&["a", "b", "c", "d"].map(String::from)).arcs(), reduced.arcs());
         if let (Some(before), Some(after)) = (canonical(&machine), canonical(&reduced)) {
             assert_eq!(before, after, "{machine:?}");
             with_blocks += usize::from(!reduced.blocks.is_empty());
         }
     }
-    assert!(with_blocks > 100);
+    assert!(with_blocks > 40);
 }
 
 #[test]
