@@ -14,7 +14,7 @@ def loans():
 
 @pytest.fixture(scope="package")
 def front(loans):
-    return QUICK.fit(loans)
+    return QUICK.fit(loans).shortlist(8)
 
 
 @pytest.fixture(scope="package")

@@ -30,8 +30,8 @@ def timed(*cases):
 
 @pytest.fixture
 def page_of(tmp_path):
-    def page(log, **options):
-        return html.parse(report(log, tmp_path / "report.html", **{"front": QUICK.fit(log)} | options))
+    def page(log, front=None, **options):
+        return html.parse(report(log, tmp_path / "report.html", front=front or QUICK.fit(log), **options))
 
     return page
 
@@ -65,7 +65,11 @@ def test_a_wide_log_keeps_its_lists_and_pictures_short(page_of):
     dice = random.Random(0)
     cases = [[(f"step {n}", n) for n in sorted(dice.sample(range(80), 6))] for _ in range(60)]
     log = timed(*cases)
-    page = page_of(log, front=QUICK.fit(log).shortlist(3))
+    front = QUICK.fit(log)
+    sizes = [model.arcs for model in front]
+    first, last = sorted([sizes.index(min(sizes)), sizes.index(max(sizes))])
+    assert max(sizes) > 400
+    page = page_of(log, front=front[first : last + 1 : last - first])
     assert max(map(int, page.xpath("//*[@class='scores']/div[3]//*[@class='figure']/text()"))) <= 400
     assert len(page.xpath("//*[@id='map']//*[@class='node box']")) <= 20
     assert len(page.xpath("//*[@class='chances']/li")) == 24
@@ -77,6 +81,13 @@ def test_running_cases_can_be_left_to_the_ranking(page_of, loans, front):
     assert text(page, "//header/p").startswith(f"{finished} finished cases")
     assert f"Another {len(loans) - finished} are still running" in text(page, "//header/p")
     assert page.xpath("//*[@id='outcome']//td[@class='case']")
+
+
+def test_a_finished_case_is_not_ranked_even_if_nothing_decided_it(page_of, loans, front):
+    page = page_of(loans, front=front, outcome="Pay out loan", decided_by="Reject application", running_until=FINALS)
+    ranked = set(page.xpath("//*[@id='outcome']//td[@class='case']/b/text()"))
+    assert ranked
+    assert ranked <= set(loans.filter(running=FINALS).cases["case"])
 
 
 def test_the_same_log_gives_the_same_bytes(loans, front, loan_report, tmp_path):
@@ -91,6 +102,7 @@ def test_the_same_log_gives_the_same_bytes(loans, front, loan_report, tmp_path):
         ("absent/report.html", {}, FileError, "cannot write"),
         ("report.html", {"outcome": "Pay out"}, OptionError, "Pay out loan"),
         ("report.html", {"outcome": ["Pay out loan"]}, OptionError, "outcome must be"),
+        ("report.html", {"attributes": "amount"}, OptionError, "outcome must be an activity"),
         ("report.html", {"front": []}, OptionError, "front must be"),
     ],
 )

@@ -1,12 +1,11 @@
 """Where the nodes and edges of a diagram go, in a time that is bounded whatever the graph."""
 
 import math
-from itertools import pairwise
 from typing import Any
 
 import graphlay
 
-from . import lanes, text
+from . import lanes, routes, text
 from .diagram import Diagram, Edge, Node, Shape
 from .geometry import Frame, Layout, Point, Route, Size
 
@@ -49,14 +48,14 @@ def lay_out(diagram: Diagram) -> Layout:
     sizes = [_size(node) for node in diagram.nodes]
     is_long = diagram.aspect is not None and sum(width + _LAYER_GAP for width, _ in sizes) > _WIDEST_UNFOLDED
     layout = _layered(diagram, sizes, _MOST_ROWS if is_long else 1)
-    if layout and is_long and not all(map(_is_right_angled, layout.routes)):
+    if layout and is_long and not all(routes.is_right_angled(route.points) for route in layout.routes):
         # The engine draws an edge that passes over a whole row straight through that row's nodes.
         layout = _layered(diagram, sizes, 2)
     layout = layout or lanes.lay_out(sizes, diagram.edges, _MARGIN)
     for edge, route in zip(diagram.edges, layout.routes, strict=True):
         for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
-            if onto_outline := _ONTO_OUTLINE.get(diagram.nodes[node].shape):
-                route.points[end] = onto_outline(route.points[end], route.points[before], layout.frames[node])
+            shape, frame = diagram.nodes[node].shape, layout.frames[node]
+            route.points[end] = routes.onto_outline(route.points[end], route.points[before], shape, frame)
     return layout
 
 
@@ -81,40 +80,17 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
 
     frames = [Frame(*shift(node["center"]), *size) for node, size in zip(placed.nodes, sizes, strict=True)]
-    routes = []
+    drawn = []
     for edge, route in zip(diagram.edges, placed.edges, strict=True):
-        points = _corners(list(map(shift, route["points"])))
-        routes.append(Route(points, _beside(points, shift(route["label_anchor"]), edge.label) if edge.label else None))
+        points = routes.corners(list(map(shift, route["points"])))
+        label_at = routes.beside(points, shift(route["label_anchor"]), label_size(edge.label)) if edge.label else None
+        drawn.append(Route(points, label_at))
     right, bottom = shift(placed.bounds["max"])
-    return Layout(frames, routes, math.ceil(right + side_margin), math.ceil(bottom + _MARGIN))
-
-
-def _corners(points: list[Point]) -> list[Point]:
-    """The route without the points at which it runs straight on, or doubles back on itself."""
-    corners = points[:2]
-    for point in points[2:]:
-        if any(max(axis) - min(axis) < 1 for axis in zip(*corners[-2:], point, strict=True)):
-            corners.pop()
-        corners.append(point)
-    return corners
-
-
-def _beside(points: list[Point], centre: Point, label: str) -> Point:
-    """The engine moves a crowded label away, where it seems to belong to another edge; bring it back to its own."""
-    x, y = centre
-    on_route = [(sorted([x1, x, x2])[1], sorted([y1, y, y2])[1]) for (x1, y1), (x2, y2) in pairwise(points)]
-    width, height = label_size(label)
-    if any(abs(x - near_x) <= width / 2 + 6 and abs(y - near_y) <= height / 2 + 6 for near_x, near_y in on_route):
-        return centre
-    return min(on_route, key=lambda point: math.dist(point, centre))
+    return Layout(frames, drawn, math.ceil(right + side_margin), math.ceil(bottom + _MARGIN))
 
 
 def label_size(label: str) -> Size:
     return text.width(text.legible(label), NOTE_SIZE) + 4, NOTE_SIZE + 4
-
-
-def _is_right_angled(route: Route) -> bool:
-    return all(min(abs(x1 - x2), abs(y1 - y2)) < 2 for (x1, y1), (x2, y2) in pairwise(route.points))
 
 
 def _size(node: Node) -> Size:
@@ -160,19 +136,3 @@ def _options(diagram: Diagram, most_rows: int) -> dict[str, Any]:
         "coords": {"placement": "network_simplex" if is_moderate else "brandes_koepf"},
         "limits": {"max_dummies": _MOST_LAYERS_PASSED},
     }
-
-
-def _onto_diamond(end: Point, before: Point, frame: Frame) -> Point:
-    """An edge stops at the circle or square around a diamond; carry it on to the diamond itself."""
-    (x, y), radius = end, frame.width / 2
-    if abs(before[0] - x) >= abs(before[1] - y):
-        return round(frame.x + math.copysign(radius - abs(y - frame.y), before[0] - frame.x), 1), y
-    return x, round(frame.y + math.copysign(radius - abs(x - frame.x), before[1] - frame.y), 1)
-
-
-def _onto_box(end: Point, _before: Point, frame: Frame) -> Point:
-    x, y = end
-    return sorted([frame.left, x, frame.left + frame.width])[1], sorted([frame.top, y, frame.top + frame.height])[1]
-
-
-_ONTO_OUTLINE = {"box": _onto_box, "exclusive": _onto_diamond, "parallel": _onto_diamond}

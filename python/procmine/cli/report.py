@@ -7,7 +7,6 @@ import click
 from procmine._text import printable
 from procmine.discovery import read_front
 from procmine.models import read_model
-from procmine.probability import OutcomePredictor
 from procmine.reporting import report
 
 from .options import LogLoader, log_options
@@ -56,16 +55,16 @@ def command(
         raise click.UsageError("--process needs --model")
     supplied = None if model is None else read_model(model, process=process)
     models = None if front is None else read_front(front)
-    log, predictor = load_log(), None
+    log = load_log()
     with progress_bar("Analysing") as progress:
-        if outcome is not None:
-            predictor = OutcomePredictor.fit(log, outcome, decided_by=decided_by or None, attributes=use)
         report(
             log,
             out,
             front=models,
             model=supplied,
-            outcome=predictor,
+            outcome=outcome,
+            decided_by=decided_by or None,
+            attributes=use,
             running_until=running_until or None,
             title=title,
             progress=progress,

@@ -15,10 +15,17 @@ _CASES = 10
 _REASONS = 2
 
 
-def gather(log: EventLog, predictor: OutcomePredictor) -> dict[str, Any]:
+def other_cases(log: EventLog, finished: EventLog) -> list[str]:
+    return log.cases.join(finished.cases, "case", "anti")["case"].to_list()
+
+
+def gather(log: EventLog, predictor: OutcomePredictor, running: list[str] | None) -> dict[str, Any]:
+    """`running` holds the ids of the running cases. If it is None, they are those that nothing has decided."""
     cases = predictor.predict(log).filter(~pl.col("decided")).sort("probability", maintain_order=True)
+    if running is not None:
+        cases = cases.filter(pl.col("case").is_in(running))
     try:
-        backtest, no_backtest = predictor.backtest(log), ""
+        backtest, no_backtest = predictor.backtest(log, open_cases=running), ""
     except LogError as error:
         backtest, no_backtest = None, str(error)
     return {

@@ -32,6 +32,8 @@ def report(
     front: ParetoFront | None = None,
     model: Model | None = None,
     outcome: str | OutcomePredictor | None = None,
+    decided_by: Names | None = None,
+    attributes: Names = (),
     running_until: Names | None = None,
     title: str | None = None,
     progress: Progress | None = None,
@@ -42,6 +44,7 @@ def report(
         front: The models to choose from. By default, `MoDProM().fit(log)`.
         model: The process as it should be. The report opens with it and its deviations.
         outcome: An activity, or a fitted predictor of one. The running cases are ranked by their chance of it.
+        decided_by, attributes: As for `OutcomePredictor.fit`, if `outcome` is an activity.
         running_until: The activities that finish a case. A case with none of them is only ranked by `outcome`, and is
             left out of the rest, where it would count as short and as deviating.
         title: The heading. By default it names the log's file.
@@ -53,25 +56,34 @@ def report(
         raise OptionError(f"front must be a ParetoFront, not a {type(front).__name__}; pass a single one as model=")
     if not isinstance(outcome, str | OutcomePredictor | None):
         raise OptionError(f"outcome must be one activity or an OutcomePredictor, not {outcome!r}")
+    if (decided_by is not None or attributes) and not isinstance(outcome, str):
+        raise OptionError("decided_by and attributes are for training, so outcome must be an activity")
     supplied = None if model is None else net_of(model)
     finished = log if running_until is None else log.filter(finished=running_until)
     with replacing(path) as scratch:
         # An unusable path or outcome is refused before the search, which takes longest.
         scratch.touch()
-        predictor = OutcomePredictor.fit(log, outcome) if isinstance(outcome, str) else outcome
+        ranking = None
+        if outcome is not None:
+            running = None if running_until is None else outcomes.other_cases(log, finished)
+            if isinstance(outcome, str):
+                outcome = OutcomePredictor.fit(
+                    log, outcome, decided_by=decided_by, attributes=attributes, open_cases=running
+                )
+            ranking = outcomes.gather(log, outcome, running)
+        if front is None:
+            front = MoDProM().fit(finished, progress=progress)
         page = _page(
             title=title or _default_title(log),
             cases=len(finished),
             running=len(log) - len(finished),
             events=finished.event_count,
             activity_count=len(finished.activities),
-            outcome=None if predictor is None else outcomes.gather(log, predictor),
-            process=process.gather(
-                finished, MoDProM().fit(finished, progress=progress) if front is None else front, supplied
-            ),
             overview=overview.gather(finished),
+            process=process.gather(finished, front, supplied),
             delays=delays.gather(finished),
             likelihood=likelihood.gather(finished),
+            outcome=ranking,
         )
         scratch.write_bytes(page.encode(errors="replace"))
     return Path(path)

@@ -31,13 +31,13 @@ def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict
     best, spread = readable.best(), readable.shortlist(_MODELS)
     nets = list(dict.fromkeys([best.petri_net, *(model.petri_net for model in spread)]))
     coverage = dict(log.activity_statistics().select("activity", "cases").rows())
-    models = [_model(log, net, coverage) | {"role": "" if index else "Recommended"} for index, net in enumerate(nets)]
+    models = [_model(log, net, "" if index else "Recommended", coverage) for index, net in enumerate(nets)]
     # A front that was mined from another log has other scores, so only the models that were checked here are drawn.
     is_own = abs(models[0]["fitness"] - (best.fitness or 0)) < 1e-9
     chosen = models[0]
     models.sort(key=lambda model: (model["arcs"], model["fitness"]))
     if supplied is not None:
-        models.append(chosen := _model(log, supplied, coverage) | {"role": "Your model"})
+        models.append(chosen := _model(log, supplied, "Your model", coverage))
     across, up = (Axis.covering(min(model[score] for model in models), 1, 0.01) for score in ("fitness", "precision"))
     visible = everything.filter(is_own, pl.col("fitness") >= across.ticks[0], pl.col("precision") >= up.ticks[0])
     return {
@@ -58,7 +58,7 @@ def _worth_reading(front: ParetoFront) -> ParetoFront:
     return front._part([front._members[position] for position in positions])
 
 
-def _model(log: EventLog, net: PetriNet, coverage: dict[str, int]) -> dict[str, Any]:
+def _model(log: EventLog, net: PetriNet, role: str, coverage: dict[str, int]) -> dict[str, Any]:
     result = check(log, net)
     pictures, downloads = {}, {"pnml": net.render(".pnml").decode()}
     with suppress(ModelError):
@@ -70,6 +70,7 @@ def _model(log: EventLog, net: PetriNet, coverage: dict[str, int]) -> dict[str, 
     pictures.setdefault("petri", _TOO_LARGE)
     deviations = result.deviations
     return {
+        "role": role,
         "fitness": result.fitness,
         "precision": result.precision,
         "fitting": result.fitting_cases,
