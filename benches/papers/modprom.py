@@ -81,7 +81,8 @@ def race(logs: Logs, objectives: str, runs: int, out: Path) -> None:
         result.plot(out / f"race-{objectives}-{name}.svg")
         result.runs.write_csv(out / f"race-{objectives}-{name}.csv")
         columns = ["miner", "hypervolume", "deviation", "iterations", "seconds_per_iteration"]
-        table = result.to_polars().select(pl.lit(name).alias("log"), *columns, p_value=result.tests["p_value"][0])
+        test = {"p_value": result.tests["p_value"][0], "winner": pl.lit(result.tests["winner"][0], pl.String)}
+        table = result.to_polars().select(pl.lit(name).alias("log"), *columns, **test)
         tables.append(table.hstack(shares_of_the_exact_front(log, result)) if objectives == "paper" else table)
     report(f"MoD-ProM and NSGA-II with the {objectives} objectives", pl.concat(tables), out / f"race-{objectives}.csv")
 
