@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::crowding::{self, survivors};
 use super::hypervolume::hypervolume;
 use super::operators::{crossed_and_mutated, dichotomous, tournament, two_others};
-use super::sorting::{covers, dominates, front};
+use super::sorting::{covers, front};
 use crate::model::bits::Bits;
 use crate::random::{Random, stream};
 use crate::{Error, Monitor, Result};
@@ -79,23 +79,23 @@ impl Settings {
 
 /// The members that make one child.
 #[derive(Debug, Clone, Copy)]
-pub struct Family<const M: usize> {
+pub struct Family<A> {
     /// Whose bits the child starts from.
     pub parent: usize,
     /// Whose bits it may take.
     pub mates: [usize; 2],
-    /// The weights of the objectives under which the parent was chosen.
-    pub aim: [f64; M],
+    /// What the parent was chosen for.
+    pub aim: A,
 }
 
 /// What is known while one child is made.
-pub struct Birth<'a, const M: usize> {
+pub struct Birth<'a, I, A = ()> {
     /// The number of the iteration, from 1.
     pub iteration: u64,
-    /// The scores of the members so far.
-    pub points: &'a [[f64; M]],
+    /// The population so far.
+    pub members: &'a [I],
     /// See [`Family::aim`].
-    pub aim: [f64; M],
+    pub aim: A,
     /// The child's own random stream.
     pub random: Random,
     /// How many individuals were scored for it, if that is not one.
@@ -105,9 +105,11 @@ pub struct Birth<'a, const M: usize> {
 }
 
 /// What is searched for, with `M` objectives that are all maximised.
-pub trait Problem<const M: usize>: Sync {
+pub trait Problem<const M: usize>: Sync + Sized {
     /// A scored candidate.
     type Individual: Send + Sync;
+    /// See [`Family::aim`].
+    type Aim: Default;
 
     /// The first individuals: at least one, and any number beyond the population are cut back.
     /// Random streams below 2³² are free for this.
@@ -117,16 +119,26 @@ pub trait Problem<const M: usize>: Sync {
     fn bits<'a>(&self, mate: &'a Self::Individual, parent: &Self::Individual) -> Cow<'a, Bits>;
 
     /// Repairs and scores the child of `parent` that has these bits. Gives it, or what a local search made of it.
-    fn develop(&self, parent: &Self::Individual, bits: Bits, birth: &mut Birth<M>) -> Result<Vec<Self::Individual>>;
+    fn develop(
+        &self,
+        parent: &Self::Individual,
+        bits: Bits,
+        birth: &mut Birth<Self::Individual, Self::Aim>,
+    ) -> Result<Vec<Self::Individual>>;
 
-    /// Who makes the next child. By default the operators choose, as published.
-    fn family(&self, _points: &[[f64; M]], _random: &mut Random) -> Option<Family<M>> {
+    /// Who makes the next child. By default the operators choose, and MoD-ProM's child competes with its parent.
+    /// The children of a family that is chosen here all join the members, and [`Problem::survivors`] decides.
+    fn family(&self, _members: &[Self::Individual], _random: &mut Random) -> Option<Family<Self::Aim>> {
         None
     }
 
     /// The ascending indices of the members that stay after an iteration.
-    fn survivors(&self, points: &[[f64; M]], population: usize) -> Vec<usize> {
-        if points.len() > population { survivors(points, population) } else { (0..points.len()).collect() }
+    fn survivors(&self, members: &[Self::Individual], population: usize) -> Vec<usize> {
+        if members.len() > population {
+            survivors(&points(self, members), population)
+        } else {
+            (0..members.len()).collect()
+        }
     }
 
     /// The scores of an individual.
@@ -183,7 +195,7 @@ pub fn evolve<const M: usize, P: Problem<M>>(
     let (mut history, mut last_front, mut unchanged) = (Vec::new(), Vec::new(), 0);
     monitor.begin(settings.iterations as u64);
     loop {
-        let kept = problem.survivors(&points(problem, &members), settings.population);
+        let kept = problem.survivors(&members, settings.population);
         members = picked(members, &kept);
         let points = points(problem, &members);
         let leaders = front(&points);
@@ -196,17 +208,13 @@ pub fn evolve<const M: usize, P: Problem<M>>(
         if history.len() > settings.iterations || unchanged >= settings.patience || out_of_time {
             return Ok(Evolved { front: picked(members, &leaders), history });
         }
-        let mut replaced = vec![false; members.len()];
         for brood in breed(problem, settings, &members, &points, history.len() as u64, monitor)? {
             evaluations += brood.evaluations;
-            let parent = brood.parent;
             for child in brood.children {
                 let point = problem.objectives(&child);
-                match settings.operators {
-                    Operators::Dichotomous if covers(&point, &points[parent]) && !replaced[parent] => {
-                        (members[parent], replaced[parent]) = (child, true);
-                    }
-                    Operators::Dichotomous if dominates(&points[parent], &point) => {}
+                match brood.rival {
+                    Some(parent) if covers(&point, &points[parent]) => members[parent] = child,
+                    Some(parent) if covers(&points[parent], &point) => {}
                     _ => members.push(child),
                 }
             }
@@ -216,7 +224,8 @@ pub fn evolve<const M: usize, P: Problem<M>>(
 }
 
 struct Brood<I> {
-    parent: usize,
+    /// The member that a child competes with.
+    rival: Option<usize>,
     children: Vec<I>,
     evaluations: u64,
 }
@@ -239,13 +248,14 @@ fn breed<const M: usize, P: Problem<M>>(
                 (parent, [mate; 2])
             }
         };
-        Family { parent, mates, aim: [1.0; M] }
+        Family { parent, mates, aim: P::Aim::default() }
     };
     let brood = |index: usize| {
         monitor.check()?;
         let mut random = stream(settings.seed, iteration << 32 | index as u64);
-        let family =
-            problem.family(points, &mut random).unwrap_or_else(|| published_family(index % members.len(), &mut random));
+        let chosen = problem.family(members, &mut random);
+        let rival = (chosen.is_none() && settings.operators == Operators::Dichotomous).then_some(index % members.len());
+        let family = chosen.unwrap_or_else(|| published_family(index % members.len(), &mut random));
         let parent = &members[family.parent];
         let (own, first) = (problem.bits(parent, parent), problem.bits(&members[family.mates[0]], parent));
         let bits = match settings.operators {
@@ -255,9 +265,9 @@ fn breed<const M: usize, P: Problem<M>>(
             }
             Operators::Nsga2 => crossed_and_mutated(&own, &first, &mut random),
         };
-        let mut birth = Birth { iteration, points, aim: family.aim, random, evaluations: 1, monitor };
+        let mut birth = Birth { iteration, members, aim: family.aim, random, evaluations: 1, monitor };
         let children = problem.develop(parent, bits, &mut birth)?;
-        Ok(Brood { parent: family.parent, children, evaluations: birth.evaluations })
+        Ok(Brood { rival, children, evaluations: birth.evaluations })
     };
     (0..settings.population).into_par_iter().with_min_len(problem.children_per_task()).map(brood).collect()
 }

@@ -83,6 +83,7 @@ impl Genetic<'_> {
 
 impl Problem<2> for Genetic<'_> {
     type Individual = Candidate;
+    type Aim = ();
 
     fn start(&self, settings: &Settings, monitor: &Monitor) -> Result<Vec<Candidate>> {
         let candidate = |index: usize| {
@@ -96,7 +97,7 @@ impl Problem<2> for Genetic<'_> {
         Cow::Borrowed(&mate.genome)
     }
 
-    fn develop(&self, parent: &Candidate, genome: Bits, _: &mut Birth<2>) -> Result<Vec<Candidate>> {
+    fn develop(&self, parent: &Candidate, genome: Bits, _: &mut Birth<Candidate>) -> Result<Vec<Candidate>> {
         Ok(if genome == parent.genome { Vec::new() } else { vec![self.scored(genome)] })
     }
 

@@ -57,6 +57,7 @@ impl PaperProblem<'_> {
 
 impl Problem<2> for PaperProblem<'_> {
     type Individual = Candidate;
+    type Aim = ();
 
     fn start(&self, settings: &Settings, monitor: &Monitor) -> Result<Vec<Candidate>> {
         let pairs = self.measures.pairs();
@@ -72,7 +73,7 @@ impl Problem<2> for PaperProblem<'_> {
         Cow::Borrowed(&mate.genome)
     }
 
-    fn develop(&self, _: &Candidate, bits: Bits, _: &mut Birth<2>) -> Result<Vec<Candidate>> {
+    fn develop(&self, _: &Candidate, bits: Bits, _: &mut Birth<Candidate>) -> Result<Vec<Candidate>> {
         Ok(vec![self.scored(bits)])
     }
 

@@ -1,10 +1,11 @@
 //! The default objectives: alignment fitness, precision and size.
 //!
-//! Every candidate is a [`Machine`](crate::model::machine::Machine), so it is sound. The search starts from a spread of simple models, keeps every
-//! model that no other beats, and makes each child from one of those: first by the operators, on its causality
-//! matrix, then by a short local search that the parent's alignments guide.
+//! Every candidate is a state machine with nested parallel blocks, so it is sound. The search starts from a spread of
+//! simple models, keeps every model that no other beats, and makes each child from one of those: first by the
+//! operators, on its causality matrix, then by a short local search that the parent's alignments guide.
 
 mod aim;
+mod archive;
 mod genome;
 mod layout;
 mod moves;
@@ -26,6 +27,7 @@ use crate::model::matrix::Matrix;
 use crate::model::net::PetriNet;
 use crate::random::Random;
 use crate::{Error, Monitor, Result};
+use aim::Aim;
 use genome::Genome;
 use layout::{Graph, Layout, Pair};
 use scoring::{Candidate, Scorer};
@@ -98,6 +100,7 @@ struct ReplayProblem<'a> {
 
 impl Problem<3> for ReplayProblem<'_> {
     type Individual = Candidate;
+    type Aim = Aim;
 
     fn start(&self, _: &Settings, monitor: &Monitor) -> Result<Vec<Candidate>> {
         seeds::candidates(self.scorer, monitor)
@@ -107,16 +110,16 @@ impl Problem<3> for ReplayProblem<'_> {
         Cow::Owned(Genome::of(&parent.machine).bits_of(&mate.machine))
     }
 
-    fn develop(&self, parent: &Candidate, bits: Bits, birth: &mut Birth<3>) -> Result<Vec<Candidate>> {
+    fn develop(&self, parent: &Candidate, bits: Bits, birth: &mut Birth<Candidate, Aim>) -> Result<Vec<Candidate>> {
         self.walks.from(parent, bits, birth)
     }
 
-    fn family(&self, points: &[[f64; 3]], random: &mut Random) -> Option<Family<3>> {
-        Some(aim::family(points, self.scorer.max_arcs, random))
+    fn family(&self, members: &[Candidate], random: &mut Random) -> Option<Family<Aim>> {
+        Some(aim::family(members, self.scorer.max_arcs, random))
     }
 
-    fn survivors(&self, points: &[[f64; 3]], _: usize) -> Vec<usize> {
-        aim::archive(points, aim::FRONT_SIZE)
+    fn survivors(&self, members: &[Candidate], _: usize) -> Vec<usize> {
+        archive::survivors(members, archive::FRONT_SIZE)
     }
 
     fn objectives(&self, candidate: &Candidate) -> [f64; 3] {

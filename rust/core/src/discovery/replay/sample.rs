@@ -6,7 +6,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::scoring::{Candidate, Scorer};
-use super::{aim, seeds};
+use super::{archive, seeds};
 use crate::evolution::sorting::front;
 use crate::log::{Activity, Variants};
 use crate::random::stream;
@@ -65,7 +65,7 @@ pub fn of(log: &Variants, seed: u64) -> Option<Variants> {
 pub fn rescored(found: &[Candidate], log: &Variants, monitor: &Monitor) -> Result<Vec<Candidate>> {
     let scorer = Scorer::new(log);
     let affordable = ((RESCORING_WORK / scorer.typical_work()) as usize).max(FEWEST_MODELS);
-    let kept = aim::archive(&found.iter().map(Candidate::point).collect::<Vec<_>>(), affordable);
+    let kept = archive::survivors(found, affordable);
     let mut machines = seeds::flowers(log);
     machines.retain(|machine| machine.arcs() <= scorer.max_arcs);
     machines.extend(kept.into_iter().map(|index| (*found[index].machine).clone()));

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use super::usage::Usage;
 use crate::conformance::kernel::Alignments;
 use crate::conformance::{self, Budget, Scores};
-use crate::log::Variants;
+use crate::log::{Activity, Variants};
 use crate::model::automaton::Automaton;
-use crate::model::machine::{Language, Machine};
+use crate::model::bits::Bits;
+use crate::model::machine::{Language, Machine, Step};
 use crate::{Error, Monitor, Result};
 
 /// The most markings, and states of the automaton, that the local search works with.
@@ -16,6 +17,8 @@ const MAX_STATES: usize = 2500;
 /// The front has no net with more arcs than this for each activity, and a few more.
 const ARCS_PER_ACTIVITY: usize = 12;
 const SPARE_ARCS: usize = 40;
+const USUAL_FITNESS: f64 = 0.95;
+const COMMON_SHARE: f64 = 0.05;
 /// For a model with more states, the bound on variants times arcs times the states searched for each variant.
 const SEARCH_WORK: usize = 1_000_000_000;
 const SEARCH_MEGABYTES: usize = 192;
@@ -31,15 +34,13 @@ pub struct Candidate {
     pub fitness: f64,
     pub precision: f64,
     pub arcs: usize,
+    /// Whether it has the usual fitness and every common activity, as `ParetoFront.best` asks by default.
+    pub is_whole: bool,
     /// Worked out when the candidate first breeds. `None` if it has too many states for that.
     usage: Arc<OnceLock<Option<Usage>>>,
 }
 
 impl Candidate {
-    fn new(machine: Machine, Scores { fitness, precision }: Scores) -> Self {
-        Self { fitness, precision, arcs: machine.arcs(), machine: Arc::new(machine), usage: Arc::default() }
-    }
-
     pub fn point(&self) -> [f64; 3] {
         [self.fitness, self.precision, -(self.arcs as f64)]
     }
@@ -56,6 +57,8 @@ pub struct Prepared {
 pub struct Scorer<'a> {
     pub log: &'a Variants,
     pub max_arcs: usize,
+    /// The activities that are in [`COMMON_SHARE`] of the cases.
+    pub common: Vec<Activity>,
     prefixes: usize,
     /// The bytes of one cost in the kernel.
     lane: usize,
@@ -64,7 +67,26 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub fn new(log: &'a Variants) -> Self {
         let max_arcs = ARCS_PER_ACTIVITY * log.activities().len() + SPARE_ARCS;
-        Self { log, max_arcs, prefixes: log.prefixes(), lane: if log.longest() < 230 { 1 } else { 2 } }
+        let is_common = |&(_, cases): &(Activity, u64)| cases as f64 >= COMMON_SHARE * log.cases() as f64;
+        let common = (0..).zip(log.cases_with_activity()).filter(is_common).map(|(activity, _)| activity).collect();
+        Self { log, max_arcs, common, prefixes: log.prefixes(), lane: if log.longest() < 230 { 1 } else { 2 } }
+    }
+
+    fn candidate(&self, machine: Machine, Scores { fitness, precision }: Scores) -> Candidate {
+        let steps = machine
+            .edges
+            .iter()
+            .filter_map(|edge| if let Step::Activity(a) = edge.step { Some(a as usize) } else { None });
+        let present = Bits::from_ones(self.log.activities().len(), steps);
+        let is_whole = fitness >= USUAL_FITNESS && self.common.iter().all(|&activity| present.get(activity as usize));
+        Candidate {
+            fitness,
+            precision,
+            arcs: machine.arcs(),
+            is_whole,
+            machine: Arc::new(machine),
+            usage: Arc::default(),
+        }
     }
 
     /// The work of scoring a model with about one state for each activity.
@@ -106,7 +128,7 @@ impl<'a> Scorer<'a> {
     ) -> Result<Candidate> {
         self.aligned(prepared, monitor, |alignments| {
             let precision = alignments.runs.precision(|state| prepared.language.automaton.enabled(state));
-            let candidate = Candidate::new(machine, Scores { fitness: alignments.fitness(self.log), precision });
+            let candidate = self.candidate(machine, Scores { fitness: alignments.fitness(self.log), precision });
             if wants_usage(&candidate) {
                 candidate
                     .usage
@@ -135,7 +157,7 @@ impl<'a> Scorer<'a> {
         }
         match conformance::score(self.log, &machine.net(self.log.activities()), budget, monitor) {
             Err(Error::Limit(_)) => Ok(None),
-            scores => Ok(Some(Candidate::new(machine, scores?))),
+            scores => Ok(Some(self.candidate(machine, scores?))),
         }
     }
 

@@ -38,7 +38,7 @@ pub fn candidates(scorer: &Scorer, monitor: &Monitor) -> Result<Vec<Candidate>> 
             .map(|&noise| Ok(inductive::mine(log, noise, monitor)?.to_machine()))
             .collect::<Result<Vec<_>>>()
     };
-    let (trees, layouts) = rayon::join(trees, || layouts(&sublog, &ranked, monitor));
+    let (trees, layouts) = rayon::join(trees, || layouts(&sublog, &ranked, &scorer.common, monitor));
     let swept: Vec<Vec<Machine>> =
         layouts?.par_iter().map(|layout| sweep(&sublog, layout, monitor)).collect::<Result<_>>()?;
 
@@ -71,7 +71,7 @@ fn growing(first: usize, last: usize) -> impl Iterator<Item = usize> {
 }
 
 /// First the best layout found; then others, its blocks alone, and no blocks over ever fewer activities.
-fn layouts(log: &Sublog, ranked: &[Activity], monitor: &Monitor) -> Result<Vec<Layout>> {
+fn layouts(log: &Sublog, ranked: &[Activity], common: &[Activity], monitor: &Monitor) -> Result<Vec<Layout>> {
     let mut guesses: Vec<Layout> = EVIDENCE.par_iter().map(|&evidence| layout::guess(log, evidence)).collect();
     let length = |layout: &Layout| (Graph::new(log, layout).description_length() as u64, layout.clone());
     guesses.sort_by_cached_key(length);
@@ -82,6 +82,9 @@ fn layouts(log: &Sublog, ranked: &[Activity], monitor: &Monitor) -> Result<Vec<L
     refined.sort_by_cached_key(length);
     let mut layouts: IndexSet<Layout, FxBuildHasher> = refined.iter().chain(&guesses[..1]).cloned().collect();
     layouts.extend(growing(ranked.len().div_ceil(12), ranked.len()).map(|size| Layout::flat(ranked[..size].to_vec())));
+    let rare: Vec<Activity> = log.activities.iter().copied().filter(|activity| !common.contains(activity)).collect();
+    layouts
+        .extend([refined[0].without(&rare), Layout::flat(common.to_vec())].into_iter().filter(|_| !common.is_empty()));
     for block in refined[0].blocks.iter().take(4) {
         layouts.insert(Layout { activities: log.activities.clone(), blocks: vec![block.clone()] });
     }
@@ -100,9 +103,7 @@ fn sweep(log: &Sublog, layout: &Layout, monitor: &Monitor) -> Result<Vec<Machine
         let above = move |pair: &Pair, whole: u64| pair.count as f64 > share * whole as f64;
         machines.extend(graph.machine(&|pair| above(pair, log.cases() / 2)));
         machines.extend(graph.machine(&|pair| above(pair, pair.strongest.0)));
-        if whole {
-            machines.extend(graph.machine(&|pair| above(pair, pair.strongest.0.min(pair.strongest.1))));
-        }
+        machines.extend(graph.machine(&|pair| above(pair, pair.strongest.0.min(pair.strongest.1))));
     }
     Ok(machines)
 }

@@ -11,7 +11,7 @@ use super::moves::Editor;
 use super::scoring::{Candidate, Scorer};
 use crate::Result;
 use crate::evolution::Birth;
-use crate::evolution::sorting::{covers, dominates};
+use crate::evolution::sorting::dominates;
 use crate::model::bits::Bits;
 use crate::model::machine::Machine;
 
@@ -38,13 +38,13 @@ impl<'a> Walks<'a> {
 
     /// Tries the child that has these bits, then edits the better of it and its parent, and so on.
     /// Gives the models met that extend the front.
-    pub fn from(&self, parent: &Candidate, bits: Bits, birth: &mut Birth<3>) -> Result<Vec<Candidate>> {
+    pub fn from(&self, parent: &Candidate, bits: Bits, birth: &mut Birth<Candidate, Aim>) -> Result<Vec<Candidate>> {
         birth.evaluations = 0;
-        let (aim, monitor) = (Aim::new(birth.aim), birth.monitor);
+        let (aim, monitor) = (birth.aim, birth.monitor);
         let mut walk = Walk { walks: self, aim, left: self.budget, tried: Vec::new(), found: Vec::new(), birth };
         let (mut current, mut bits) = (parent.clone(), Some(bits));
         while let Some(usage) = self.scorer.usage(&current, monitor)? {
-            let (editor, bar) = (Editor::new(&current, usage, self.scorer.log, aim), aim.value(&current.point()));
+            let (editor, bar) = (Editor::new(&current, usage, self.scorer.log, aim), aim.value(&current));
             let mut next = walk.attempt(bits.take().and_then(|bits| editor.recombined(bits)), bar)?;
             while next.is_none() && walk.left > 0.0 {
                 next = match editor.edit(&mut walk.birth.random) {
@@ -66,7 +66,7 @@ struct Walk<'a, 'b> {
     left: f64,
     tried: Vec<u64>,
     found: Vec<Candidate>,
-    birth: &'a mut Birth<'b, 3>,
+    birth: &'a mut Birth<'b, Candidate, Aim>,
 }
 
 impl Walk<'_, '_> {
@@ -76,7 +76,7 @@ impl Walk<'_, '_> {
         let scorer = self.walks.scorer;
         let usage = scorer.usage(&grown, self.birth.monitor)?;
         let pruned = usage.and_then(|usage| Editor::new(&grown, usage, scorer.log, self.aim).pruned());
-        Ok(self.attempt(pruned, bar)?.or(Some(grown).filter(|grown| self.aim.value(&grown.point()) >= bar)))
+        Ok(self.attempt(pruned, bar)?.or(Some(grown).filter(|grown| self.aim.value(grown) >= bar)))
     }
 
     /// Scores a machine, if it is new and affordable. Gives it back if its value reaches `bar` and the walk goes on.
@@ -105,11 +105,11 @@ impl Walk<'_, '_> {
         }
         seen().entry(hash).or_insert(self.birth.iteration);
         self.birth.evaluations += 1;
-        let goes_on = |candidate: &Candidate| always || self.left > 0.0 && self.aim.value(&candidate.point()) >= bar;
+        let goes_on = |candidate: &Candidate| always || self.left > 0.0 && self.aim.value(candidate) >= bar;
         let candidate = scorer.score(machine, &prepared, goes_on, self.birth.monitor)?;
         let (point, goes_on) = (candidate.point(), goes_on(&candidate));
-        let beaten = self.birth.points.iter().any(|member| dominates(member, &point))
-            || self.found.iter().any(|found| covers(&found.point(), &point));
+        let beats = |other: &Candidate| (other.is_whole || !candidate.is_whole) && dominates(&other.point(), &point);
+        let beaten = self.birth.members.iter().chain(&self.found).any(beats);
         if !beaten && candidate.arcs <= scorer.max_arcs {
             self.found.push(candidate.clone());
         }

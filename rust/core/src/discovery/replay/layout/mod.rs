@@ -52,7 +52,7 @@ impl Layout {
     }
 
     /// The layout without some sorted activities. A block that is left with one branch opens.
-    fn without(&self, gone: &[Activity]) -> Self {
+    pub fn without(&self, gone: &[Activity]) -> Self {
         let mut rest = Self::flat(self.activities.iter().copied().filter(|a| gone.binary_search(a).is_err()).collect());
         for branches in &self.blocks {
             let mut branches: Vec<Self> = branches.iter().map(|branch| branch.without(gone)).collect();
