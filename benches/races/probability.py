@@ -162,7 +162,7 @@ def race_structure() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             activity_table(train).write_csv(path := Path(folder, "cases.csv"))
             learner = gum.BNLearner(str(path), template)
-        learner.useGreedyHillClimbing().useScoreBDeu().useSmoothingPrior(1e-6).setMaxIndegree(6)
+        learner.useGreedyHillClimbing().useScoreBDeu().setMaxIndegree(6)
         started = time.perf_counter()
         graph = learner.learnBN()
         peer_seconds = time.perf_counter() - started

@@ -59,14 +59,3 @@ def untimed(*cases):
     """A log whose cases are called 0, 1 and so on."""
     rows = [(str(number), activity) for number, trace in enumerate(cases) for activity in trace]
     return read_log(pl.DataFrame(rows, ["case", "activity"], orient="row"))
-
-
-def sprinkler():
-    return BayesianNetwork(
-        {
-            "Rain": [0.8, 0.2],
-            "Sprinkler": [[0.6, 0.4], [0.99, 0.01]],
-            "Wet": [[1, 0], [0.2, 0.8], [0.1, 0.9], [0.01, 0.99]],
-        },
-        parents={"Sprinkler": ["Rain"], "Wet": ["Sprinkler", "Rain"]},
-    )

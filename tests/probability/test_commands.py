@@ -3,8 +3,8 @@ import json
 import polars as pl
 import pytest
 
+from benches.papers.bayesian import sprinkler
 from procmine import BayesianNetwork, MarkovChain, read_network
-from tests.probability.strategies import sprinkler
 
 
 @pytest.fixture

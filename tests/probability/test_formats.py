@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benches.papers.bayesian import sprinkler
 from procmine import (
     BayesianNetwork,
     EventLog,
@@ -23,7 +24,7 @@ from procmine import (
     read_network,
     read_predictor,
 )
-from tests.probability.strategies import built, networks, sprinkler, untimed
+from tests.probability.strategies import built, networks, untimed
 
 SAMPLES = Path(__file__).parent / "samples"
 SUFFIXES = [".json", ".net", ".bif", ".xmlbif"]

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from benches.papers.bayesian import sprinkler
 from procmine import BayesianNetwork, ImpossibleEvidenceError, LimitError, ModelError, OptionError
-from tests.probability.strategies import built, frame, networks, observations, sprinkler
+from tests.probability.strategies import built, frame, networks, observations
 from tests.reference import probability as reference
 
 

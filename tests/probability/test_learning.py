@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benches.papers.bayesian import sprinkler
 from procmine import BayesianNetwork, EventLog, ImpossibleEvidenceError, LimitError, ModelError, OptionError, read_log
 from tests.probability.strategies import (
     built,
@@ -15,7 +16,6 @@ from tests.probability.strategies import (
     frame,
     networks,
     observations,
-    sprinkler,
     traces,
     untimed,
 )

@@ -105,6 +105,17 @@ def test_a_log_in_which_nothing_rules_the_outcome_out_asks_for_help():
     assert OutcomePredictor.fit(log, "w", decided_by="z").base_rate == pytest.approx(1 / 3)
 
 
+def test_old_cases_that_nothing_settles_are_not_taken_for_running_ones():
+    traces = ["aw"] * 12 + ["al"] * 2 + ["az"] * 6
+    rows = [(n, name, DAY_ONE + timedelta(n, step)) for n in range(100) for step, name in enumerate(traces[n % 20])]
+    # The failures that end in "z" each end in an activity of their own, too rare to be recognised.
+    rows = [(n, f"z{n}" if name == "z" else name, time) for n, name, time in rows]
+    log = read_log(pl.DataFrame(rows, ["case", "activity", "timestamp"], orient="row"))
+    with pytest.raises(LogError, match="30 are open"):
+        OutcomePredictor.fit(log, "w")
+    assert OutcomePredictor.fit(log, "w", open_cases=[]).base_rate == 0.6
+
+
 def test_what_training_never_saw_is_counted(predictor):
     events = {"case": ["new"], "activity": ["Phone call"], "credit_rating": ["superb"], "amount": [10**9]}
     (case,) = predictor.predict(read_log(pl.DataFrame(events))).to_dicts()

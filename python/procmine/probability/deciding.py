@@ -17,6 +17,7 @@ _EXCEPTIONS = 0.02
 _LEAST_EXPECTED = 5
 # A case counts as mature once it has had the time in which this share of the settled cases was settled.
 _MATURE_SHARE = 0.95
+_MOST_OVERDUE_SHARE = 0.2
 _MOST_PREFIXES = 400_000
 
 
@@ -99,11 +100,23 @@ def _mature(log: EventLog, labels: Labels, usable: NDArray[np.bool_]) -> NDArray
     """Of the latest cases only the quick ones are settled, which would favour the quicker ending, so leave them out."""
     if labels.closed.all() or not log.has_times:
         return usable
-    times, first = seconds(log), starts(log)
-    settled_at = np.minimum(log._offsets[:-1] + labels.undecided, log._offsets[1:] - 1)[usable]
-    waits = np.nan_to_num(times[settled_at] - first[usable])
-    mature = usable & ~(first > np.nanmax(times) - np.quantile(waits, _MATURE_SHARE))
+    mature = usable & _had_time(log, labels)
     return mature if 2 * mature.sum() >= usable.sum() and has_both(labels.outcomes[mature]) else usable
+
+
+def _had_time(log: EventLog, labels: Labels) -> NDArray[np.bool_]:
+    """The cases that started long enough before the end of the log to be settled, as a rule."""
+    times, first, settled = seconds(log), starts(log), labels.closed & (labels.undecided > 0)
+    settled_at = np.minimum(log._offsets[:-1] + labels.undecided, log._offsets[1:] - 1)[settled]
+    waits = np.nan_to_num(times[settled_at] - first[settled])
+    return np.asarray(~(first > np.nanmax(times) - np.quantile(waits, _MATURE_SHARE)))
+
+
+def leaves_too_many_open(log: EventLog, labels: Labels) -> bool:
+    """Whether the open cases are too many, or too old, to be running. Then an ending has been missed."""
+    if labels.closed.all() or not log.has_times or not (old := _had_time(log, labels)).any():
+        return bool(labels.closed.mean() < 0.5)
+    return bool(1 - labels.closed[old].mean() > _MOST_OVERDUE_SHARE)
 
 
 def before(log: EventLog, cutoff: float) -> tuple[EventLog, NDArray[np.int64]]:

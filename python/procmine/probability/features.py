@@ -98,7 +98,16 @@ class Features:
         return np.asarray((given & (rows == 0)).sum(axis=1, dtype=np.uint32))
 
 
-def described(value: Any) -> str:
+def described(columns: Sequence[pl.Series], rows: NDArray[np.intp], features: NDArray[np.intp]) -> list[str]:
+    """The value of each of `features` in its row, in words."""
+    texts = np.empty(len(rows), object)
+    for feature in np.unique(features).tolist():
+        places = np.flatnonzero(features == feature)
+        texts[places] = [_in_words(value) for value in columns[feature].gather(rows[places]).to_list()]
+    return list(texts)
+
+
+def _in_words(value: Any) -> str:
     if not isinstance(value, timedelta):
         return "none" if value is None else text_of(value)
     units = [("days", _DAY), ("hours", _HOUR), ("minutes", 60)]

@@ -2,13 +2,14 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Real
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine import _inputs
 from procmine._core.variants import Variants
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
@@ -41,9 +42,11 @@ def as_list(names: str | Iterable[str]) -> list[str]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def require_whole(name: str, value: object, least: int = 0) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) < 2**63:
-        raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}")
+def require_whole(name: str, value: int, least: int = 0) -> int:
+    """The value as the core takes it."""
+    _inputs.require_count(name, value, least)
+    if value >= 2**63:
+        raise OptionError(f"{name} must be below 2**63, not {value!r}")
     return int(value)
 
 
@@ -54,11 +57,9 @@ def require_amount(name: str, value: object) -> float:
 
 
 def variants_of(log: EventLog) -> Variants:
-    if not isinstance(log, EventLog):
-        raise LogError(f"expected an EventLog, not a {type(log).__name__}; load it with read_log first")
-    if not log.activities:
+    if not (variants := _inputs.variants_of(log)).activities:
         raise LogError("the log has no events")
-    return log._variants
+    return variants
 
 
 def marked_cases(log: EventLog, cases: EventLog | Iterable[str]) -> NDArray[np.bool_]:

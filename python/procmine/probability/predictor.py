@@ -17,6 +17,7 @@ from procmine._files import StrPath, write_bytes
 from procmine._progress import Progress
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
+from procmine.logs.frames import listing
 
 from . import deciding
 from .cases import OpenCases, attribute, presence
@@ -27,6 +28,7 @@ from .inputs import as_list, look_up, marked_cases, numbered, require_amount, re
 
 _FORMAT = "procmine-predictor"
 _REASONS = 3
+_LEAST_EFFECT = 0.005
 
 
 class OutcomePredictor:
@@ -91,12 +93,12 @@ class OutcomePredictor:
         labels = deciding.labels(log, outcome, deciders, is_open)
         usable = labels.closed & (labels.undecided > 0)
         is_guess = decided_by is None and is_open is None
-        if not deciding.has_both(labels.outcomes[usable]) or (is_guess and labels.closed.mean() < 0.5):
+        if not deciding.has_both(labels.outcomes[usable]) or (is_guess and deciding.leaves_too_many_open(log, labels)):
             raise LogError(
                 f"too few cases are known to end with and without {outcome!r}: of {len(log):,} cases, "
                 f"{np.sum(usable & labels.outcomes):,} come to it, {np.sum(usable & ~labels.outcomes):,} do not and "
-                f"{np.sum(~labels.closed):,} are open; name the activities that settle it (decided_by), "
-                "or the cases that still run (open_cases)"
+                f"{np.sum(~labels.closed):,} are open; name the activities that settle it (decided_by, --decided-by), "
+                "or the cases that still run (open_cases, or --all-finished for none)"
             )
         usable = deciding.training_cases(log, labels)
         ends = labels.prefix_ends(log, usable)
@@ -125,21 +127,19 @@ class OutcomePredictor:
         probabilities, unknown = np.full(len(log), self.base_rate), np.zeros(len(log), np.uint32)
         probabilities[running], unknown[running] = chances, self._features.unknown_values(columns, rows)
         reasons: list[list[str]] = [[] for _ in range(len(log))]
-        values = [column.to_list() for column in columns]
-        strongest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :_REASONS].tolist()
-        for row, (case, features) in enumerate(zip(running.tolist(), strongest, strict=True)):
-            reasons[case] = [
-                f"{columns[feature].name}: {described(values[feature][row])} ({effect:+.2f})"
-                for feature in features
-                if abs(effect := effects[row, feature]) >= 0.005
-            ]
+        strongest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :_REASONS]
+        places, ranks = np.nonzero(np.abs(np.take_along_axis(effects, strongest, axis=1)) >= _LEAST_EFFECT)
+        features, names = strongest[places, ranks], [column.name for column in columns]
+        parts = running[places].tolist(), features.tolist(), effects[places, features].tolist()
+        for case, feature, effect, value in zip(*parts, described(columns, places, features), strict=True):
+            reasons[case].append(f"{names[feature]}: {value} ({effect:+.2f})")
         occurs = presence(log, self.decided_by)[log._variant_of_case]
         decided, shares = occurs.any(axis=1), np.array(list(self._settled_shares.values()))
         surest = np.where(occurs[decided], np.abs(shares - 0.5), -1).argmax(axis=1)
         probabilities[decided] = shares[surest]
-        names = self.decided_by
+        happened = [f"{name} has occurred" for name in self.decided_by]
         for case, decider in zip(np.flatnonzero(decided).tolist(), surest.tolist(), strict=True):
-            reasons[case] = [f"{names[decider]} has occurred"]
+            reasons[case] = [happened[decider]]
         answers = {"probability": probabilities, "decided": decided, "events": np.diff(log._offsets)}
         more = {"reasons": pl.Series(reasons, dtype=pl.List(pl.String)), "unknown_values": unknown}
         return pl.DataFrame({"case": log.cases["case"]} | answers | more)
@@ -150,13 +150,11 @@ class OutcomePredictor:
         rows, features = effects.nonzero()
         order = np.lexsort((-np.abs(effects[rows, features]), rows))
         rows, features = rows[order], features[order]
-        values = [column.to_list() for column in columns]
-        texts = [described(values[feature][row]) for row, feature in zip(rows.tolist(), features.tolist(), strict=True)]
         return pl.DataFrame(
             {
                 "case": log.cases["case"].gather(running[rows]),
                 "observation": pl.Series([column.name for column in columns]).gather(features),
-                "value": pl.Series(texts, dtype=pl.String),
+                "value": pl.Series(described(columns, rows, features), dtype=pl.String),
                 "effect": effects[rows, features],
             }
         )
@@ -206,8 +204,7 @@ class OutcomePredictor:
         self, log: EventLog
     ) -> tuple[NDArray[np.intp], list[pl.Series], NDArray[np.uint8], NDArray[np.float64], NDArray[np.float64]]:
         """The undecided cases that have an event, with their features, bins, probabilities and effects."""
-        if not isinstance(log, EventLog):
-            variants_of(log)
+        variants_of(log)
         labels = deciding.labels(log, self.outcome, self.decided_by, None)
         running = np.flatnonzero(~labels.closed & (labels.undecided > 0))
         columns = list(self._features.recipe.columns(log, log._offsets[running + 1] - 1))
@@ -261,7 +258,7 @@ class OutcomePredictor:
 
     def __repr__(self) -> str:
         learnt = f"{self.base_rate:.1%} of {self.training_cases:,} cases"
-        return f"<OutcomePredictor: {self.outcome!r} in {learnt}, decided by {', '.join(map(repr, self.decided_by))}>"
+        return f"<OutcomePredictor: {self.outcome!r} in {learnt}, decided by {listing(self.decided_by, 8)}>"
 
     def _repr_html_(self) -> str:
         shares = pl.DataFrame({"decided_by": self.decided_by, "share_with_outcome": self._settled_shares.values()})
