@@ -154,7 +154,7 @@ QUICK = ["example", "--objectives", "paper", "--population", 10, "--iterations",
 
 def test_the_tune_command_gives_one_answer_wherever_it_runs(cli, cluster, tmp_path):
     arguments = ["tune", *QUICK, "--replicates", 2, "--factor", "cr1=0.1, 0.9", "--factor", "patience=1,2,3"]
-    places = [[], ["--workers", 1], ["--scheduler", cluster.scheduler_address]]
+    places = [[], ["--workers", 1], ["--cluster", cluster.scheduler_address]]
     here, *others = (json.loads(cli(*arguments, "--json", *place).stdout) for place in places)
     assert others == [here, here]
     printed = cli(*arguments, "--out", tmp_path).stdout
@@ -177,7 +177,7 @@ def test_the_repeat_command(cli, tmp_path):
         (["tune", "--cr1", 0.3], "both fixed and tuned"),
         (["tune", "--miner", "nsga2"], "no factor 'cr1'"),
         (["repeat", "--runs", 0], "runs must be"),
-        (["repeat", "--workers", 2, "--scheduler", "anywhere"], "not both"),
+        (["repeat", "--workers", 2, "--cluster", "anywhere"], "not both"),
     ],
 )
 def test_a_wrong_command_is_one_line(cli, tmp_path, arguments, message):

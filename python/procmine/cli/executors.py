@@ -14,22 +14,24 @@ from procmine.rivals.conversion import require_installed
 
 def executor_options(command: Callable[..., Any]) -> Callable[..., Any]:
     workers = click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Run N searches at a time.")
-    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the searches on this Dask cluster.")
-    return workers(scheduler(command))
+    cluster = click.option(
+        "--cluster", metavar="ADDRESS", help="Run the searches on the Dask scheduler at this address."
+    )
+    return workers(cluster(command))
 
 
 @contextmanager
-def executor_for(workers: int | None, scheduler: str | None) -> Iterator[Executor | None]:
-    if workers and scheduler:
-        raise click.UsageError("give --workers or --scheduler, not both")
-    if scheduler:
+def executor_for(workers: int | None, cluster: str | None) -> Iterator[Executor | None]:
+    if workers and cluster:
+        raise click.UsageError("give --workers or --cluster, not both")
+    if cluster:
         require_installed("distributed")
         import distributed
 
         try:
-            client: Any = distributed.Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
+            client: Any = distributed.Client(cluster, timeout=10)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
-            raise click.ClickException(f"cannot reach the Dask scheduler at {scheduler}: {error}") from error
+            raise click.ClickException(f"cannot reach the Dask scheduler at {cluster}: {error}") from error
         with client:
             yield client.get_executor()
     elif workers:

@@ -28,7 +28,7 @@ def command(
     out: Path | None,
     runs: int | None,
     workers: int | None,
-    scheduler: str | None,
+    cluster: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -36,7 +36,7 @@ def command(
     shared = {name: value for name, value in options.items() if name not in ("cr1", "cr2")}
     miners = {"MoD-ProM": build_miner("modprom", options), "NSGA-II": build_miner("nsga2", shared)}
     log = load_log()
-    with executor_for(workers, scheduler) as executor, progress_bar("Searching") as progress:
+    with executor_for(workers, cluster) as executor, progress_bar("Searching") as progress:
         result = repeat(log, miners, runs=runs, executor=executor, progress=progress)
     written = []
     if out:

@@ -55,7 +55,7 @@ def command(
     replicates: int | None,
     responses: tuple[str, ...],
     workers: int | None,
-    scheduler: str | None,
+    cluster: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -64,7 +64,7 @@ def command(
     if fixed := [name for name in tried if options.get(name) is not None]:
         raise click.UsageError(f"{fixed[0]} is both fixed and tuned; drop {flag(fixed[0])}, or name other factors")
     log = load_log()
-    with executor_for(workers, scheduler) as executor, progress_bar("Tuning") as progress:
+    with executor_for(workers, cluster) as executor, progress_bar("Tuning") as progress:
         choices: dict[str, Any] = {"factors": tried, "replicates": replicates, "responses": responses or None}
         result = tune(log, search, **choices, executor=executor, progress=progress)
     written = []

@@ -59,9 +59,10 @@ impl Graph {
 
     /// Adds the most one-sided pairs to `arcs` that put every activity on a way from the start to the end.
     pub fn connect(&self, arcs: &mut Bits) {
+        let (mut pending, mut offers) = (Vec::with_capacity(self.around.len()), BinaryHeap::new());
         for side in [SPLIT, JOIN] {
             let mut reached = Bits::from_ones(self.around.len(), [self.boundary()]);
-            let (mut pending, mut offers) = (vec![self.boundary()], BinaryHeap::new());
+            pending.push(self.boundary());
             loop {
                 while let Some(node) = pending.pop() {
                     for &pair in &self.around[node][side] {
@@ -75,6 +76,9 @@ impl Graph {
                             offers.push(((1.0 + self.pairs[pair].one_sidedness()).to_bits(), pair));
                         }
                     }
+                }
+                if reached.count_ones() == reached.len() {
+                    offers.clear();
                 }
                 let Some((_, pair)) = offers.pop() else { break };
                 let next = self.beyond(pair, side);

@@ -3,6 +3,8 @@
 //! The arcs on each side of a node are in groups, which may overlap. A case uses exactly one arc of each group: there
 //! is XOR within a group and AND between groups. Each group is a place.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::draft::{Draft, SINK, SOURCE};
 use super::graph::{Graph, JOIN, SPLIT};
 use crate::conformance::soundness::find_flaw;
@@ -14,10 +16,14 @@ use crate::{Error, Monitor, Result};
 
 /// A set of the groups on one side of one node.
 type Groups = u32;
+/// A list over the neighbours of one node. The Genetic Miner makes millions, and most are short.
+type Few<T> = SmallVec<[T; 16]>;
 
 pub struct CausalNet {
-    /// For each node, the arcs into it.
-    causes: Vec<Vec<Arc>>,
+    /// The arcs, in the order of their targets.
+    arcs: Vec<Arc>,
+    /// For each node, where the arcs into it begin, and last where they all end.
+    first_cause: Vec<usize>,
     /// For each node and side, all its groups.
     groups: Vec<[Groups; 2]>,
 }
@@ -39,14 +45,25 @@ impl CausalNet {
         let chosen = |node: usize, side: usize| graph.around[node][side].iter().copied().filter(|&pair| arcs.get(pair));
         let (mut groups, mut of_pair) = (vec![[0; 2]; graph.around.len()], vec![[0; 2]; graph.pairs.len()]);
         for (node, side) in (0..graph.around.len()).flat_map(|node| [(node, SPLIT), (node, JOIN)]) {
-            let neighbours: Vec<usize> = chosen(node, side).map(|pair| graph.beyond(pair, side)).collect();
+            let neighbours: Few<usize> = chosen(node, side).map(|pair| graph.beyond(pair, side)).collect();
             for (pair, own) in chosen(node, side).zip(grouped(&neighbours, &parallel)) {
                 of_pair[pair][side] = own;
                 groups[node][side] |= own;
             }
         }
         let arc = |pair: usize| Arc { from: graph.pairs[pair].from, groups: of_pair[pair] };
-        Self { causes: (0..groups.len()).map(|node| chosen(node, JOIN).map(arc).collect()).collect(), groups }
+        let (arcs, first_cause) = (Vec::with_capacity(arcs.count_ones()), Vec::with_capacity(groups.len() + 1));
+        let mut net = Self { arcs, first_cause, groups };
+        for node in 0..graph.around.len() {
+            net.first_cause.push(net.arcs.len());
+            net.arcs.extend(chosen(node, JOIN).map(arc));
+        }
+        net.first_cause.push(net.arcs.len());
+        net
+    }
+
+    fn causes(&self, node: usize) -> &[Arc] {
+        &self.arcs[self.first_cause[node]..self.first_cause[node + 1]]
     }
 
     /// The splits and joins with more than one group. A net without any is sound.
@@ -71,7 +88,7 @@ impl CausalNet {
         let places_of = |node: usize, side: usize, groups: Groups| -> Vec<Place> {
             places[node][side].iter().zip(0..).filter(|(_, bit)| groups >> bit & 1 == 1).map(|(&p, _)| p).collect()
         };
-        for (node, causes) in self.causes.iter().enumerate().filter(|(_, causes)| !causes.is_empty()) {
+        for node in (0..places.len()).filter(|&node| !self.causes(node).is_empty()) {
             let [split, join] = places[node].clone();
             if node < names.len() {
                 draft.step(Some(node as Activity), join, split);
@@ -79,7 +96,7 @@ impl CausalNet {
                 draft.step(None, vec![SOURCE], split);
                 draft.step(None, join, vec![SINK]);
             }
-            for Arc { from, groups } in causes {
+            for Arc { from, groups } in self.causes(node) {
                 draft.step(None, places_of(*from, SPLIT, groups[SPLIT]), places_of(node, JOIN, groups[JOIN]));
             }
         }
@@ -89,10 +106,12 @@ impl CausalNet {
     /// The tokens that are missing or left over in all cases, when an event fires whether it is enabled or not.
     pub fn faults(&self, log: &Variants) -> u64 {
         let boundary = self.groups.len() - 1;
-        let mut parser = Parser { net: self, held: vec![0; boundary + 1], undo: Vec::new(), faults: 0 };
+        let undo = Vec::with_capacity(2 * log.longest() + 2);
+        let mut parser = Parser { net: self, held: vec![0; boundary + 1], undo, faults: 0 };
         parser.produce(boundary);
         // Variants that share a prefix are neighbours, so each resumes from a checkpoint of the one before.
-        let mut checkpoints = vec![parser.checkpoint()];
+        let mut checkpoints = Vec::with_capacity(log.longest() + 1);
+        checkpoints.push(parser.checkpoint());
         let of_variant = |(variant, (trace, cases)): (usize, (&[Activity], u64))| {
             let shared = log.shared_prefix(variant);
             checkpoints.truncate(shared + 1);
@@ -111,14 +130,17 @@ impl CausalNet {
 
 /// The groups of each neighbour, such that two share a group unless they are parallel. A side that would need more
 /// groups than a word has bits is beyond reading, and becomes a plain choice.
-fn grouped(neighbours: &[usize], parallel: &Matrix) -> Vec<Groups> {
+fn grouped(neighbours: &[usize], parallel: &Matrix) -> Few<Groups> {
     let excludes = |a: usize, b: usize| !parallel.get(neighbours[a], neighbours[b]);
     let (count, mut unused) = (neighbours.len(), 0..Groups::BITS);
-    let mut groups = vec![0; count];
+    if !(0..count).any(|a| (0..a).any(|b| !excludes(a, b))) {
+        return smallvec![1; count];
+    }
+    let mut groups: Few<Groups> = smallvec![0; count];
     for (a, b) in (0..count).flat_map(|a| (a..count).map(move |b| (a, b))) {
         if groups[a] & groups[b] == 0 && excludes(a, b) {
-            let Some(bit) = unused.next() else { return vec![1; count] };
-            let mut members = vec![a, b];
+            let Some(bit) = unused.next() else { return smallvec![1; count] };
+            let mut members: Few<usize> = smallvec![a, b];
             for (other, own) in groups.iter_mut().enumerate() {
                 if members.iter().all(|&member| excludes(member, other)) {
                     members.push(other);
@@ -142,7 +164,7 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn consume(&mut self, node: usize) {
         let mut needed = self.net.groups[node][JOIN];
-        for &Arc { from, groups: [takes, gives] } in &self.net.causes[node] {
+        for &Arc { from, groups: [takes, gives] } in self.net.causes(node) {
             if self.held[from] & takes == takes && needed & gives == gives {
                 self.hold(from, self.held[from] ^ takes);
                 self.faults -= u64::from(takes.count_ones());
