@@ -1,5 +1,7 @@
 //! The hypervolume indicator, for two and three objectives.
 
+use super::staircase::Staircase;
+
 /// The volume of the space that `points` dominate and that dominates `reference`.
 pub fn hypervolume<const M: usize>(points: &[[f64; M]], reference: &[f64; M]) -> f64 {
     const { assert!(M == 2 || M == 3) };
@@ -14,30 +16,6 @@ pub fn hypervolume<const M: usize>(points: &[[f64; M]], reference: &[f64; M]) ->
         volume += staircase.area * (z - boxes.get(index + 1).map_or(0.0, |next| next[2]));
     }
     volume
-}
-
-/// A union of rectangles that share the origin.
-#[derive(Default)]
-struct Staircase {
-    /// The outer corners, with x rising and y falling.
-    corners: Vec<(f64, f64)>,
-    area: f64,
-}
-
-impl Staircase {
-    fn add(&mut self, x: f64, y: f64) {
-        let wider = self.corners.partition_point(|corner| corner.0 <= x);
-        let higher = self.corners.partition_point(|corner| corner.1 > y);
-        if higher > 0 && self.corners[higher - 1].0 >= x || self.corners.get(wider).is_some_and(|next| next.1 >= y) {
-            return;
-        }
-        let mut left = if higher > 0 { self.corners[higher - 1].0 } else { 0.0 };
-        let floor = self.corners.get(wider).map_or(0.0, |next| next.1);
-        for (right, height) in self.corners.splice(higher..wider, [(x, y)]).chain([(x, floor)]) {
-            self.area += (right - left) * (y - height);
-            left = right;
-        }
-    }
 }
 
 #[cfg(test)]

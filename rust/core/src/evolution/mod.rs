@@ -5,5 +5,6 @@ pub mod engine;
 pub mod hypervolume;
 pub mod operators;
 pub mod sorting;
+mod staircase;
 
 pub use engine::{Birth, Evolved, Family, Iteration, Operators, Problem, Settings, evolve};

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use super::staircase::Staircase;
+
 /// Whether `a` is at least as good as `b` in every objective.
 #[inline]
 pub fn covers<const M: usize>(a: &[f64; M], b: &[f64; M]) -> bool {
@@ -44,12 +46,9 @@ pub fn ranks<const M: usize>(points: &[[f64; M]]) -> Vec<Vec<usize>> {
 
 /// The first index of each distinct non-dominated point, best first by the first objective, then by the next.
 pub fn front<const M: usize>(points: &[[f64; M]]) -> Vec<usize> {
-    let mut front = Vec::new();
-    for index in descending(points) {
-        if !any_before::<M>(&front, |member| covers(&points[member], &points[index])) {
-            front.push(index);
-        }
-    }
+    const { assert!(M == 2 || M == 3) };
+    let (mut front, mut staircase) = (descending(points), Staircase::default());
+    front.retain(|&index| staircase.add(points[index][1], points[index][M - 1]));
     front
 }
 

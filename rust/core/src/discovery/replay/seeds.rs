@@ -23,7 +23,7 @@ const EVIDENCE: [Evidence; 4] = [
     Evidence { balance: 0.06, asymmetry: 14.0, covariance: 0.025 },
 ];
 
-/// How many of the layouts that these give are refined.
+/// How many of the guessed layouts are refined.
 const REFINED_GUESSES: usize = 2;
 /// The most work for a seed that is only a long shot, as a multiple of the typical work.
 const LONG_SHOT: f64 = 30.0;

@@ -1,4 +1,4 @@
-//! Finding parallel blocks from statistics that noise does not overturn.
+//! Guessing parallel blocks from statistics that noise does not overturn.
 //!
 //! Two activities are concurrent if they come next to each other in either order.
 //! A connected group of concurrent activities is a block. Within it, activities that depend on each other, by their
@@ -10,6 +10,11 @@ use super::Layout;
 use super::rounds::{rounds, stretches};
 use crate::discovery::sublog::Sublog;
 use crate::log::{Activity, Follows};
+
+/// The correlations from which two activities exclude each other or come together, and how sure that must be.
+const EXCLUSION: f64 = -0.1;
+const COMPANY: f64 = 0.4;
+const STANDARD_ERRORS: f64 = 4.5;
 
 /// How readily blocks and dependencies are believed.
 #[derive(Debug, Clone, Copy)]
@@ -124,14 +129,18 @@ impl<'a> Dependence<'a> {
         forward.max(backward) / (evidence.asymmetry * (forward.min(backward) + 1.0))
     }
 
+    /// The same for how the numbers of their occurrences go together. From 1 on, they depend on each other.
     fn correlation_strength(&self, a: usize, b: usize, evidence: Evidence) -> f64 {
         let of = |a: usize, b: usize| self.covariances[a * self.members.len() + b];
-        let significance = of(a, b).abs() * (self.instances / (of(a, a) * of(b, b)).max(1e-12)).sqrt() / 4.5;
+        let correlation = of(a, b) / (of(a, a) * of(b, b)).max(1e-12).sqrt();
+        let significance = correlation.abs() * self.instances.sqrt() / STANDARD_ERRORS;
         // Lost events make all activities go missing together, but never exclude each other.
-        let size = if of(a, b) < 0.0 { f64::INFINITY } else { of(a, b) / evidence.covariance };
-        let correlation =
-            of(a, b).abs() / (of(a, a) * of(b, b)).max(1e-12).sqrt() / if of(a, b) < 0.0 { 0.1 } else { 0.4 };
-        significance.min(size).min(correlation)
+        let size = if correlation < 0.0 {
+            correlation / EXCLUSION
+        } else {
+            (correlation / COMPANY).min(of(a, b) / evidence.covariance)
+        };
+        significance.min(size)
     }
 
     /// The groups of members that depend on each other. If that is all of them, ever stronger links are demanded.

@@ -2,18 +2,10 @@
 
 use rand::RngExt;
 
-use super::Editor;
+use super::{Editor, among_cheapest};
 use crate::model::bits::Bits;
 use crate::model::machine::{Edge, Machine, Place, Step};
 use crate::random::Random;
-
-/// The cheapest item with a chance of about a half, else the next with that chance, and so on.
-pub(super) fn among_cheapest<T: Copy>(items: impl Iterator<Item = (f64, T)>, random: &mut Random) -> Option<T> {
-    let mut items: Vec<(f64, T)> = items.collect();
-    items.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let rank = (0..).take_while(|_| random.random_bool(0.55)).count();
-    items.get(rank % items.len().max(1)).map(|item| item.1)
-}
 
 impl Editor<'_> {
     /// The activities that a place offers. The last bit is the end of its branch.

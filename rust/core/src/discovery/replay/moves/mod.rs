@@ -4,6 +4,7 @@ mod merge;
 mod prune;
 mod recombine;
 mod repair;
+mod reroute;
 mod split;
 
 use std::cell::OnceCell;
@@ -139,4 +140,12 @@ fn weighted(weights: impl IntoIterator<Item = f64>, random: &mut Random) -> Opti
     let running: smallvec::SmallVec<[f64; 128]> = running.collect();
     let drawn = random.random::<f64>() * total;
     Some(running.partition_point(|&sum| sum <= drawn)).filter(|&index| index < running.len())
+}
+
+/// The cheapest item with a chance of about a half, else the next with that chance, and so on.
+fn among_cheapest<T: Copy>(items: impl Iterator<Item = (f64, T)>, random: &mut Random) -> Option<T> {
+    let mut items: Vec<(f64, T)> = items.collect();
+    items.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let rank = (0..).take_while(|_| random.random_bool(0.55)).count();
+    items.get(rank % items.len().max(1)).map(|item| item.1)
 }

@@ -2,8 +2,7 @@
 
 use rand::RngExt;
 
-use super::Editor;
-use super::merge::among_cheapest;
+use super::{Editor, among_cheapest};
 use crate::evolution::operators::any_index;
 use crate::log::Activity;
 use crate::model::machine::{Language, Machine, Place, Step};

@@ -10,7 +10,7 @@ use crate::random::Random;
 
 impl Editor<'_> {
     /// A visible edge, drawn by how much is offered in vain after it.
-    fn wasteful_edge(&self, random: &mut Random) -> Option<usize> {
+    pub(super) fn wasteful_edge(&self, random: &mut Random) -> Option<usize> {
         let offers: Vec<f64> = (0..self.machine.places as Place)
             .map(|place| self.options(place).count() as f64 + f64::from(self.reaches(place, self.exit_of(place))))
             .collect();
@@ -48,26 +48,9 @@ impl Editor<'_> {
     pub(super) fn split_place(&self, random: &mut Random) -> Option<Machine> {
         let chosen = self.wasteful_edge(random)?;
         let (old, strictness) = (self.machine.edges[chosen].to, log_uniform(0.5..4.0, random));
-        let mut needed = self.needed_after(chosen, strictness);
+        let (moved, mut needed) = self.companions(chosen, strictness, random);
         let mut machine = self.machine.clone();
         let new = machine.add_place();
-        let (mut moved, any_label) = (vec![chosen], random.random_bool(0.7));
-        let mut may_widen = random.random_bool(0.3);
-        for (index, edge) in self.machine.edges.iter().enumerate() {
-            let same_label = edge.step == self.machine.edges[chosen].step;
-            if index != chosen && edge.to == old && matches!(edge.step, Step::Activity(_)) && (same_label || any_label)
-            {
-                let mut more = self.needed_after(index, strictness);
-                more.retain(|option| !needed.contains(option));
-                if more.is_empty() && self.branch_of[old as usize] == 0
-                    || may_widen && (same_label || more.len() == 1 && random.random_bool(0.5))
-                {
-                    may_widen &= same_label;
-                    needed.extend(more);
-                    moved.push(index);
-                }
-            }
-        }
         moved.iter().for_each(|&index| machine.edges[index].to = new);
         if random.random_bool(0.3) {
             // Where all that is needed lies behind one silent edge, sharing it is smaller than copying it.
@@ -80,26 +63,47 @@ impl Editor<'_> {
             }
         }
         self.offer(&mut machine, new, &needed, old);
+        for option in self.outgoing.of(old).rev().filter(|&option| self.mostly_follows(option, &moved, strictness)) {
+            machine.edges.swap_remove(option);
+        }
+        Some(machine)
+    }
 
-        // The old place no longer needs what only the moved edges used.
-        let mut dropped = Vec::new();
-        for option in
-            self.outgoing.of(old).filter(|&option| matches!(self.machine.edges[option].step, Step::Activity(_)))
-        {
-            let mut rest = self.usage.edges[option];
-            for &index in &moved {
-                rest.offered -= self.usage.edges[index].fired;
-                for succession in self.usage.after(index as u32).iter().filter(|s| s.after == option as u32) {
-                    (rest.fired, rest.taken) =
-                        (rest.fired - succession.tally.fired, rest.taken - succession.tally.taken);
-                }
+    /// `chosen` and other edges into its place that can do with the same options or a few more, and those options.
+    fn companions(&self, chosen: usize, strictness: f64, random: &mut Random) -> (Vec<usize>, Vec<u32>) {
+        let Edge { step, to: place, .. } = self.machine.edges[chosen];
+        let (mut edges, mut needed) = (vec![chosen], self.needed_after(chosen, strictness));
+        let (any_label, mut may_widen) = (random.random_bool(0.7), random.random_bool(0.3));
+        for (index, edge) in self.machine.edges.iter().enumerate() {
+            let is_twin = edge.step == step;
+            if index == chosen || edge.to != place || !(is_twin || any_label && matches!(edge.step, Step::Activity(_)))
+            {
+                continue;
             }
-            if rest.fired < self.usage.edges[option].fired && self.weakness(rest) >= strictness {
-                dropped.push(option);
+            let mut more = self.needed_after(index, strictness);
+            more.retain(|option| !needed.contains(option));
+            let is_content = more.is_empty() && self.branch_of[place as usize] == 0;
+            if is_content || may_widen && (is_twin || more.len() == 1 && random.random_bool(0.5)) {
+                may_widen &= is_twin;
+                needed.extend(more);
+                edges.push(index);
             }
         }
-        dropped.into_iter().rev().for_each(|option| _ = machine.edges.swap_remove(option));
-        Some(machine)
+        (edges, needed)
+    }
+
+    /// Whether a visible option is too weak to keep for what is left once `edges` no longer lead to it.
+    fn mostly_follows(&self, option: usize, edges: &[usize], strictness: f64) -> bool {
+        let mut rest = self.usage.edges[option];
+        for &index in edges {
+            rest.offered -= self.usage.edges[index].fired;
+            for succession in self.usage.after(index as u32).iter().filter(|next| next.after == option as u32) {
+                rest.fired -= succession.tally.fired;
+                rest.taken -= succession.tally.taken;
+            }
+        }
+        let is_visible = matches!(self.machine.edges[option].step, Step::Activity(_));
+        is_visible && rest.fired < self.usage.edges[option].fired && self.weakness(rest) >= strictness
     }
 
     fn source_of(&self, option: u32, in_branch_of: Place) -> Place {
@@ -138,82 +142,6 @@ impl Editor<'_> {
         let mut machine = self.machine.clone();
         self.offer(&mut machine, from, &needed, from);
         machine.edges.swap_remove(index);
-        Some(machine)
-    }
-
-    /// Leads an edge into a copy of the places after it, so that the machine remembers it for longer.
-    pub(super) fn unroll(&self, random: &mut Random) -> Option<Machine> {
-        let chosen = if random.random_bool(0.5) {
-            self.wasteful_edge(random)?
-        } else {
-            weighted(self.usage.edges.iter().map(|t| f64::from(t.fired).sqrt()), random)?
-        };
-        let (entry, size) = (self.machine.edges[chosen], log_uniform(1.0..6.0, random) as usize);
-        let mut copied = vec![entry.to];
-        while copied.len() < size {
-            let leaving: Vec<usize> = copied.iter().flat_map(|&place| self.outgoing.of(place)).collect();
-            let traffic = |&edge: &usize| {
-                if copied.contains(&self.machine.edges[edge].to) {
-                    0.0
-                } else {
-                    f64::from(self.usage.edges[edge].fired)
-                }
-            };
-            let Some(next) = weighted(leaving.iter().map(traffic), random) else { break };
-            copied.push(self.machine.edges[leaving[next]].to);
-        }
-        let mut machine = self.machine.clone();
-        let copies: Vec<Place> = copied.iter().map(|_| machine.add_place()).collect();
-        let copy_of = |place: Place| copied.iter().position(|&old| old == place).map_or(place, |index| copies[index]);
-        for (&old, &new) in copied.iter().zip(&copies) {
-            for index in self.outgoing.of(old) {
-                machine.share_edge(index, new);
-                if let Some(copy) = machine.edges.last_mut() {
-                    copy.to = copy_of(copy.to);
-                }
-            }
-            if old == self.exit_of(old) {
-                machine.connect(new, Step::Silent, old);
-            }
-        }
-        let every_twin = random.random_bool(0.5);
-        for (index, edge) in self.machine.edges.iter().enumerate() {
-            if index == chosen || every_twin && (edge.step, edge.to) == (entry.step, entry.to) {
-                machine.edges[index].to = copies[0];
-            }
-        }
-        Some(machine)
-    }
-
-    /// Leads an edge to another place that offers what follows it, and little else.
-    pub(super) fn redirect(&self, random: &mut Random) -> Option<Machine> {
-        let index = if random.random_bool(0.6) { self.wasteful_edge(random)? } else { self.any_edge(random)? };
-        let (edge, successions) = (self.machine.edges[index], self.usage.after(index as u32));
-        let fired = self.usage.edges[index].fired;
-        let cost = |place: Place| {
-            let steps: smallvec::SmallVec<[Step; 32]> =
-                self.options(place).map(|option| self.machine.edges[option].step).collect();
-            let ends = self.reaches(place, self.exit_of(place));
-            let offers =
-                |after: u32| self.machine.edges.get(after as usize).map_or(ends, |edge| steps.contains(&edge.step));
-            let mut kept = Tally { offered: fired * (steps.len() + usize::from(ends)) as f32, ..Tally::default() };
-            for succession in successions {
-                if offers(succession.after) {
-                    kept.taken += succession.tally.taken
-                } else {
-                    kept.fired += succession.tally.fired
-                }
-            }
-            self.waste(kept) + self.loss(kept)
-        };
-        let target = super::merge::among_cheapest(self.fellows(edge.to).map(|place| (cost(place), place)), random)?;
-        let mut machine = self.machine.clone();
-        let every_twin = random.random_bool(0.3);
-        for (other, twin) in machine.edges.iter_mut().enumerate() {
-            if other == index || every_twin && (twin.step, twin.to) == (edge.step, edge.to) {
-                twin.to = target;
-            }
-        }
         Some(machine)
     }
 }
