@@ -13,6 +13,7 @@ from procmine._inputs import require_count, require_share
 from procmine.errors import OptionError
 
 USUAL_FITNESS = 0.95
+READABLE_ARCS = 300
 # A model that explains less than this of the log is a curiosity, and is shortlisted last.
 SHORTLIST_FITNESS = 0.8
 # Nearer than this in fitness, precision and size, two models count as copies.
@@ -61,6 +62,15 @@ def smallest_near_top(table: pl.DataFrame, allowed: _Mask, tolerance: float) -> 
     return int(near[np.lexsort((-scores[near], arcs[near]))[0]])
 
 
+def unless_tangled(table: pl.DataFrame, choice: int, max_arcs: int | None, tolerance: float) -> int:
+    """`choice`, unless it is too large to read or was squeezed by `max_arcs`, and a small model is twice as good."""
+    scores, arcs = table["f_score"].to_numpy(), table["arcs"].to_numpy()
+    small = arcs <= (READABLE_ARCS if max_arcs is None else max_arcs)
+    if (max_arcs is None and small[choice]) or not (small & (scores > 2 * scores[choice])).any():
+        return choice
+    return smallest_near_top(table, small, tolerance)
+
+
 def heaviest(table: pl.DataFrame, allowed: _Mask, weights: Mapping[str, float]) -> int:
     """The allowed model with the highest weighted sum. Arcs count as 1 for the smallest and 0 for the largest."""
     known = [name for name in table.columns if name not in ("model", "activities")]
@@ -83,7 +93,7 @@ def spread(table: pl.DataFrame, best: int, size: int, *, paper: bool) -> list[in
         fitness, precision, arcs = (table[name].to_numpy() for name in ("fitness", "precision", "arcs"))
         # The root sets 0.99 as far from 1 as 0.96 is from 0.99. Half as many arcs again weigh as 0.1 of precision.
         points = np.column_stack([1.5 * np.sqrt(1 - fitness), precision, np.log(arcs) / 4])
-        useful = fitness >= min(SHORTLIST_FITNESS, fitness.max())
+        useful = fitness >= min(SHORTLIST_FITNESS, 0.85 * fitness[best])
         merit[useful] = 1
         for fitness_weight, size_weight in product(_FITNESS_WEIGHTS, _SIZE_WEIGHTS):
             worth = fitness_weight * fitness + precision - size_weight * np.log(arcs)

@@ -14,7 +14,7 @@ impl Staircase {
     pub fn add(&mut self, x: f64, y: f64) -> bool {
         let wider = self.corners.partition_point(|corner| corner.0 <= x);
         let higher = self.corners.partition_point(|corner| corner.1 > y);
-        if higher > 0 && self.corners[higher - 1].0 >= x || self.corners.get(wider).is_some_and(|next| next.1 >= y) {
+        if self.corners[higher.saturating_sub(1)..].iter().take(2).any(|corner| corner.0 >= x && corner.1 >= y) {
             return false;
         }
         let mut left = if higher > 0 { self.corners[higher - 1].0 } else { 0.0 };
