@@ -36,16 +36,18 @@ def r4pm_alignments(log: str, path: Path) -> tuple[Callable[[], Any], Callable[[
     )
 
 
-def pm4py_token_replay(log: str, path: Path) -> tuple[Callable[[], Any], Callable[[Any], float]]:
+def pm4py_token_replay(log: str, path: Path) -> tuple[Callable[[], Any], Callable[[Any], list[bool]]]:
     import pm4py
     from pm4py.algo.conformance.tokenreplay import algorithm
 
     events = pm4py.read_xes(str(log_path(log)), return_legacy_log_object=True, show_progress_bar=False)
     net = pm4py.read_pnml(str(path))
-    parameters = {"consider_remaining_in_fitness": True, "consider_activities_not_in_model_in_fitness": True}
+    # pm4py ignores an activity that the net lacks, so such a case has to be told apart here.
+    labels = {transition.label for transition in net[0].transitions}
+    known = [all(event["concept:name"] in labels for event in case) for case in events]
     return (
-        lambda: algorithm.apply(events, *net, parameters=parameters | {"show_progress_bar": False}),
-        lambda cases: sum(case["trace_is_fit"] for case in cases),
+        lambda: algorithm.apply(events, *net, parameters={"show_progress_bar": False}),
+        lambda cases: [ok and case["trace_is_fit"] for case, ok in zip(cases, known, strict=True)],
     )
 
 
@@ -130,8 +132,15 @@ def race_token_replay() -> Iterator[Row]:
     log, model = load("sepsis"), read_model(path)
     seconds, replay = timed(lambda: token_replay(log, model))
     peer_seconds, fitting = capped(pm4py_token_replay, "sepsis", path)
-    assert fitting == replay.cases["fits"].sum()
-    yield Row("Token replay", "sepsis, inductive-0.2", seconds, "pm4py", peer_seconds, note=f"{fitting} cases fit")
+    assert fitting == replay.cases["fits"].to_list()
+    yield Row(
+        "Token replay",
+        "sepsis, inductive-0.2",
+        seconds,
+        "pm4py",
+        peer_seconds,
+        note=f"the same {sum(fitting)} cases fit",
+    )
 
 
 def race_soundness() -> Iterator[Row]:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from procmine import PetriNet
 from tests.conformance.nets import sequence
 
 
@@ -52,3 +53,13 @@ def test_a_mistake_is_one_line(cli, files):
         done = cli("check", *arguments)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
         assert cause in done.stderr
+
+
+def test_a_measure_that_passes_the_budget_is_unknown_and_the_rest_is_printed(cli, files):
+    log, model = files
+    log.write_text("case,activity\n1,a\n")
+    rows = [("a", "s", "e"), (None, "pump", ["pump", "p"]), ("b", ["pump", "p"], "trap")]
+    PetriNet(rows, initial_marking=["s", "pump"], final_marking=["e", "pump"]).save(model)
+    answer = json.loads(cli("check", log, model, "--json").stdout)
+    assert (answer["fitness"], answer["precision"], answer["sound"]) == (1, None, False)
+    assert answer["notes"][0].startswith("Precision is unknown: silent transitions")

@@ -67,16 +67,23 @@ def test_a_case_over_budget_is_marked_counted_and_bounded():
         result.alignment(hard)
 
 
-def test_a_net_that_is_unbounded_backwards_says_that_its_ties_differ():
+def test_the_work_for_a_whole_log_is_bounded():
+    net = parallel(12)
+    log = shuffled_log(net, 3000, 10)
+    result = check(log, net, max_states=3000)
+    assert 0 < result.over_budget < len(log)
+    left_over = result.variants.filter("over_budget")["variant"][-1]
+    assert check(EventLog.from_variants({tuple(left_over): 1}), net, max_states=3000).over_budget == 0
+
+
+def test_a_net_that_is_too_hard_backwards_says_that_its_ties_differ():
     # Backwards, the silent transition that drains "p" fills it for ever.
-    net = PetriNet(
-        [("a", "s", ["e", "p"]), ("b", ["e", "p", "p"], ["e", "p"]), (None, "p", []), ("c", "e", ["e", "p"])],
-        initial_marking="s",
-        final_marking="e",
-    )
-    result = check(EventLog.from_variants({("a", "b", "c"): 1}), net, method="search", max_memory=1)
-    assert result.variants["cost"].to_list() == [1]
-    assert result.standard_ties or "tie rule" in result.notes[-1]
+    rows = [("a", "s", ["e", "p"]), ("b", ["e", "p"], "e"), (None, "p", []), (None, ["p", "p"], "p")]
+    net = PetriNet(rows, initial_marking="s", final_marking="e")
+    log = EventLog.from_variants({("a", "b", "b"): 1})
+    result = check(log, net, method="search", max_memory=1)
+    assert (result.fitness, result.standard_ties) == (check(log, net).fitness, False)
+    assert "tie rule" in result.notes[-1]
 
 
 def test_a_search_for_a_run_that_does_not_exist_ends():

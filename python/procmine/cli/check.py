@@ -1,6 +1,7 @@
 """`procmine check`: how a log and a model agree, and what deviates."""
 
 import json
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,21 @@ from procmine.models import ProcessModel, read_model
 
 BELOW_MINIMUM = 3
 _POSITIVE = click.IntRange(1)
+_MEASURES = {
+    "Fitness": ["fitting_cases", "fitting_share", "fitness", "pooled_fitness"],
+    "Precision": ["precision", "f_score"],
+}
+_MORE_MEASURES = {
+    "Generalization": ["generalization"],
+    "Simplicity": ["simplicity"],
+    "Prefix precision": ["prefix_precision", "prefix_coverage"],
+    "Token replay": ["token_fitness", "missing_tokens", "remaining_tokens"],
+}
+_PATHS = {
+    "token_fitness": "token_replay.fitness",
+    "missing_tokens": "token_replay.missing",
+    "remaining_tokens": "token_replay.remaining",
+}
 
 
 @click.command()
@@ -54,7 +70,8 @@ def command(
     with progress_bar("Aligning") as progress:
         result = check(log, model, running_until=options.pop("running_until") or None, progress=progress, **options)
     alignments = [result.alignment(case) for case in show]
-    scores = {"cases": len(log)} | _scores(result, all_measures)
+    scores, gaps = _scores(result, _MEASURES | _MORE_MEASURES if all_measures else _MEASURES)
+    scores, notes = {"cases": len(log)} | scores, [*result.notes, *gaps]
     sound, verdict = _verdict(model)
     summary = scores | {
         "over_budget": result.over_budget,
@@ -63,7 +80,7 @@ def command(
         "standard_ties": result.standard_ties,
         "sound": sound,
         "soundness": verdict,
-        "notes": result.notes,
+        "notes": notes,
     }
     if out is not None:
         tables = {"variants": result.variants, "deviations": result.deviations}
@@ -74,7 +91,7 @@ def command(
         shown = {alignment.case: alignment.to_polars().to_dicts() for alignment in alignments}
         print_json(summary | {"deviations": result.deviations.head(top).to_dicts(), "alignments": shown})
     else:
-        _print(result, scores, verdict, top)
+        _print(result, scores, [verdict, *notes], top)
         for alignment in alignments:
             click.echo(f"\n{alignment}")
     if min_fitness is not None and result.fitness < min_fitness:
@@ -82,15 +99,17 @@ def command(
         raise click.exceptions.Exit(BELOW_MINIMUM)
 
 
-def _scores(result: ConformanceResult, all_measures: bool) -> dict[str, Any]:
-    names = ["fitting_cases", "fitting_share", "fitness", "pooled_fitness", "precision", "f_score"]
-    names += ["generalization", "simplicity", "prefix_precision", "prefix_coverage"] * all_measures
-    scores = {name: getattr(result, name) for name in names}
-    if all_measures:
-        tokens = result.token_replay
-        scores |= {"token_fitness": tokens.fitness, "missing_tokens": tokens.missing}
-        scores |= {"remaining_tokens": tokens.remaining}
-    return scores
+def _scores(result: ConformanceResult, measures: dict[str, list[str]]) -> tuple[dict[str, Any], list[str]]:
+    """The scores, and a note on each group of them that passes the budget."""
+    scores: dict[str, Any] = {}
+    gaps = []
+    for subject, names in measures.items():
+        try:
+            scores |= {name: attrgetter(_PATHS.get(name, name))(result) for name in names}
+        except LimitError as error:
+            scores |= dict.fromkeys(names)
+            gaps.append(f"{subject} is unknown: {error}.")
+    return scores, gaps
 
 
 def _verdict(model: ProcessModel) -> tuple[bool | None, str]:
@@ -101,11 +120,12 @@ def _verdict(model: ProcessModel) -> tuple[bool | None, str]:
     return verdict.sound, verdict.reason
 
 
-def _print(result: ConformanceResult, scores: dict[str, Any], verdict: str, top: int) -> None:
+def _print(result: ConformanceResult, scores: dict[str, Any], notes: list[str], top: int) -> None:
     for name, value in scores.items():
         label = name.replace("f_score", "f-score").replace("_", " ").capitalize()
-        click.echo(f"{label:<18}{value:.6f}" if isinstance(value, float) else f"{label:<18}{value:,}")
-    click.echo("\n" + "\n".join(map(printable, [verdict, *result.notes])))
+        text = "unknown" if value is None else format(value, ".6f" if isinstance(value, float) else ",")
+        click.echo(f"{label:<18}{text}")
+    click.echo("\n" + "\n".join(map(printable, notes)))
     deviations = result.deviations
     if top and len(deviations):
         click.echo(f"\nDeviations{f' ({top} of {len(deviations):,})' if len(deviations) > top else ''}")

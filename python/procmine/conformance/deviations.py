@@ -42,8 +42,8 @@ class Moves:
         np.add.at(
             totals, self.kinds.astype(np.int64) * len(names) + self.activities, self.subject.cases[self._row_of_move]
         )
-        columns = dict(zip(KINDS, totals.reshape(len(KINDS), -1), strict=True))
-        return pl.DataFrame({"activity": pl.Series(names, dtype=pl.String), **columns})
+        columns = map(pl.Series, KINDS, totals.reshape(len(KINDS), -1))
+        return pl.DataFrame([pl.Series("activity", names, pl.String), *columns])
 
     @cached_property
     def _deviating(self) -> pl.DataFrame:

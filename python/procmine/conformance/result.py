@@ -45,6 +45,7 @@ def check(
         running_until: Instead, take a case for running if it has reached none of these activities.
         method: "search" treats even a small model as one whose states are too many to list. The costs are the same.
         max_states: The states that the search may visit for one case. A case that needs more is marked `over_budget`.
+            The work for the whole log is bounded in proportion.
         max_memory: The megabytes that the markings of the model may take.
 
     Raises:

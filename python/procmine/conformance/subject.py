@@ -73,7 +73,8 @@ class Subject:
 
     @cached_property
     def core(self) -> Check:
-        return Check(self.log._variants, self.running, self.net._net, *self.budget)
+        # A copy, as some unpicklers leave an array unaligned.
+        return Check(self.log._variants, self.running.copy(), self.net._net, *self.budget)
 
     @cached_property
     def _counts(self) -> NDArray[np.int64]:

@@ -10,7 +10,7 @@ from procmine._progress import Progress
 from procmine.logs import EventLog
 from procmine.logs.filters import Names
 
-from .subject import Model, Running, Subject
+from .subject import MAX_MEMORY, MAX_STATES, Model, Running, Subject
 
 _COUNTS = ["missing", "remaining", "consumed", "produced"]
 
@@ -66,10 +66,12 @@ def token_replay(
     *,
     running: Running = False,
     running_until: Names | None = None,
+    max_states: int = MAX_STATES,
+    max_memory: int = MAX_MEMORY,
     progress: Progress | None = None,
 ) -> TokenReplay:
     """Replay `log` on `model` with tokens, and align nothing. That works even if the model has no complete run.
 
     The arguments are those of `check`, whose result offers the same as `token_replay`.
     """
-    return TokenReplay(Subject.of(log, model, running, running_until), progress)
+    return TokenReplay(Subject.of(log, model, running, running_until, max_states, max_memory), progress)

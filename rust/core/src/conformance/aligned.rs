@@ -79,7 +79,8 @@ impl Check {
     ) -> Result<()> {
         let running = self.is_running(rows.start);
         let traces: Vec<&[Activity]> = rows.map(|row| self.traces.get(row)).collect();
-        let mut language = self.language(self.budget.bytes() / 4, monitor);
+        let meter = &self.meter(4, monitor);
+        let mut language = self.language(meter);
         let mut fits = vec![false; traces.len()];
         if method == Method::Auto && !running {
             within_limit(replay(&mut language, &traces, &mut fits))?;
@@ -126,10 +127,11 @@ impl Check {
     fn small_automaton(&self, language: Language, traces: &[&[Activity]], running: bool) -> Result<Option<Automaton>> {
         let (mut steps, lengths) = (language.steps, traces.iter().map(|trace| trace.len()));
         let allowance = steps.markings.bytes() + GRAPH_BYTES.0 + GRAPH_BYTES.1 * lengths.clone().sum::<usize>();
-        steps.markings.max_bytes = steps.markings.max_bytes.min(allowance);
+        let meter = steps.markings.meter;
+        meter.max_bytes.update(|bytes| bytes.min(allowance));
         let Some((incoming, accepting)) = within_limit(steps.whole_graph())? else { return Ok(None) };
         let accepting = if running { incoming.can_finish(&accepting) } else { accepting };
-        let backwards = incoming.read_backwards(&accepting, 4 * MOST_STATES, steps.markings.monitor)?;
+        let backwards = incoming.read_backwards(&accepting, 4 * MOST_STATES, meter.monitor)?;
         let most_states = MOST_STATES.min(self.budget.bytes() / 8 / (lengths.max().unwrap_or(0) + 1));
         Ok(backwards.map(|automaton| automaton.minimal()).filter(|automaton| automaton.states() <= most_states))
     }
@@ -179,7 +181,6 @@ impl Aligned {
 /// Marks the traces that are complete runs.
 fn replay(language: &mut Language, traces: &[&[Activity]], fits: &mut [bool]) -> Result<()> {
     for (trace, fits) in traces.iter().zip(fits) {
-        language.steps.markings.monitor.check()?;
         *fits = language.follow(trace)? == trace.len() && language.accepts(language.state_after(trace.len()))?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::Budget;
 use super::aligned::Method;
-use super::explore::{Alphabet, IndexedNet, Language, Routes};
+use super::explore::{Alphabet, IndexedNet, Language, Meter, Routes};
 use super::sequences::Sequences;
 use crate::log::{Activity, Variants};
 use crate::model::net::PetriNet;
@@ -64,8 +64,13 @@ impl Check {
         row >= self.first_running
     }
 
-    pub(super) fn language<'a>(&'a self, max_bytes: usize, monitor: &'a Monitor) -> Language<'a> {
-        Language::new(&self.net, &self.routes, max_bytes, monitor)
+    /// The limits of one of `parts` that may run at once.
+    pub(super) fn meter<'a>(&self, parts: usize, monitor: &'a Monitor) -> Meter<'a> {
+        self.budget.meter(parts, self.traces.items().len() / parts, monitor)
+    }
+
+    pub(super) fn language<'a>(&'a self, meter: &'a Meter<'a>) -> Language<'a> {
+        Language::new(&self.net, &self.routes, meter)
     }
 }
 

@@ -17,12 +17,18 @@ pub use aligned::{Aligned, Method, Status};
 pub use check::{Check, Scores, score, simplicity};
 pub use tokens::TokenCounts;
 
-use crate::Error;
+use crate::{Error, Monitor};
+use explore::{Meter, WORK_PER_STATE};
+
+/// A part of a log may take the work of this many cases that use up their states, and one more for so many events.
+const HARD_CASES: usize = 30;
+const EVENTS_PER_HARD_CASE: usize = 5000;
 
 /// The bounds on the work for one log and one net.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Budget {
     /// The most pairs of a position and a marking that the search for one case may visit in one direction.
+    /// The work for the whole log is bounded in proportion.
     pub states: usize,
     /// The most memory that what is known about the net's markings may take, over all threads.
     pub megabytes: usize,
@@ -39,9 +45,17 @@ impl Budget {
         self.megabytes << 20
     }
 
-    fn exceeded(&self, job: &str) -> Error {
+    /// The limits of one of `parts` that may run at once, which has so many `events`.
+    fn meter<'a>(&self, parts: usize, events: usize, monitor: &'a Monitor) -> Meter<'a> {
+        let work = self.states.saturating_mul((HARD_CASES + events / EVENTS_PER_HARD_CASE) * WORK_PER_STATE);
+        Meter::new(self.bytes() / parts, work, monitor)
+    }
+
+    fn exceeded(&self) -> Error {
         let Self { states, megabytes } = self;
-        Error::Limit(format!("{job} takes more than {states} states or {megabytes} MB; raise max_states or max_memory"))
+        Error::Limit(format!(
+            "aligning the log with the model passes the budget of {states} states a case and {megabytes} MB"
+        ))
     }
 }
 

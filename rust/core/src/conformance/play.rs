@@ -2,7 +2,7 @@
 
 use super::aligned::Aligned;
 use super::check::Check;
-use super::explore::{Goal, Marking, Markings, Step, Steps, TransitionIndex, with_cache};
+use super::explore::{Goal, Marking, Markings, Meter, Step, Steps, TransitionIndex, with_cache};
 use super::sequences::common_prefix;
 use crate::log::Activity;
 use crate::{Monitor, Result};
@@ -36,8 +36,8 @@ pub struct Played {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(check: &'a Check, max_bytes: usize, monitor: &'a Monitor) -> Self {
-        let steps = Steps::new(Markings::new(&check.net, max_bytes, monitor), &check.routes);
+    pub fn new(check: &'a Check, meter: &'a Meter<'a>) -> Self {
+        let steps = Steps::new(Markings::new(&check.net, meter), &check.routes);
         let start = Way { marking: Markings::INITIAL, previous: 0, step: 0, firings: 0 };
         Self { steps, played: Vec::new(), ways: vec![start], layers: vec![0, 1], next: Vec::new() }
     }
@@ -45,7 +45,7 @@ impl<'a> Player<'a> {
     /// Plays as much of `activities` as the net allows, with few silent transitions.
     /// With `finish` it goes on to the final marking, if all are played and that is possible.
     pub fn play(&mut self, activities: &[Activity], finish: bool) -> Result<Played> {
-        self.steps.markings.monitor.check()?;
+        self.steps.markings.meter.monitor.check()?;
         self.played.truncate(common_prefix(&self.played, activities));
         self.layers.truncate(self.played.len() + 2);
         self.ways.truncate(self.layers[self.played.len() + 1]);
@@ -93,7 +93,8 @@ impl Check {
     /// How often each transition fires when the aligned run of every case is played on the net.
     pub fn firings(&self, aligned: &Aligned, monitor: &Monitor) -> Result<Vec<u64>> {
         let (runs, rows) = self.runs(aligned);
-        let player = || Player::new(self, self.budget.bytes(), monitor);
+        let meter = &self.meter(1, monitor);
+        let player = || Player::new(self, meter);
         let plays = with_cache(&rows, player, |player, &row| player.play(runs.get(row), !self.is_running(row)));
         let mut firings = vec![0; self.net.transitions.len()];
         for (played, &row) in plays.zip(&rows) {

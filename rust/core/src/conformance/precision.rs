@@ -57,7 +57,8 @@ impl Check {
     /// `sequences` are sorted, and of equal ones those that end come first.
     fn sums(&self, sequences: &[Sequence], ending_counts: bool, monitor: &Monitor) -> Result<Sums> {
         let parts = sequences.par_chunks(sequences.len().div_ceil(PARTS).max(FEWEST_PER_PART)).map(|part| {
-            let language = || self.language(self.budget.bytes() / PARTS, monitor);
+            let meter = &self.meter(PARTS, monitor);
+            let language = || self.language(meter);
             with_cache(part, language, |language, sequence| follow(language, sequence, ending_counts)).collect()
         });
         let followed = parts.collect::<Result<Vec<Vec<_>>>>()?.concat();
@@ -89,7 +90,6 @@ impl Check {
 
 /// How many activities of `sequence` the net can play, and the moves that it enables before each move, summed.
 fn follow(language: &mut Language, sequence: &Sequence, ending_counts: bool) -> Result<(usize, u64)> {
-    language.steps.markings.monitor.check()?;
     let (played, mut enabled) = (language.follow(sequence.activities)?, 0);
     for depth in 0..moves_after_fitting_prefixes(sequence, played) {
         let state = language.state_after(depth);

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::explore::{Alphabet, IndexedNet, Markings};
+use super::explore::{Alphabet, IndexedNet, Markings, Meter};
 use super::sequences::Sequences;
 use crate::log::Activity;
 use crate::model::net::PetriNet;
@@ -40,7 +40,8 @@ impl Simulation {
         monitor.begin(self.cases as u64);
         let tasks = (0..self.cases.div_ceil(CASES_PER_TASK)).into_par_iter().map(|task| {
             let (mut traces, mut trace) = (Sequences::default(), Vec::new());
-            let mut markings = Markings::new(net, usize::MAX, monitor);
+            let unlimited = Meter::new(usize::MAX, usize::MAX, monitor);
+            let mut markings = Markings::new(net, &unlimited);
             for case in task * CASES_PER_TASK..self.cases.min((task + 1) * CASES_PER_TASK) {
                 let random = &mut stream(self.seed, case as u64);
                 self.draw(&mut markings, random, &mut trace)?;
@@ -59,12 +60,12 @@ impl Simulation {
         let net = markings.net;
         for _ in 0..MOST_TRIES {
             if markings.bytes() > CACHE_BYTES {
-                *markings = Markings::new(net, usize::MAX, markings.monitor);
+                *markings = Markings::new(net, markings.meter);
             }
             trace.clear();
             let (mut marking, mut silent) = (Markings::INITIAL, 0);
             while trace.len() <= self.max_length && silent <= SILENT_FIRINGS * net.transitions.len() {
-                markings.monitor.check()?;
+                markings.meter.monitor.check()?;
                 let (edges, may_end) = (markings.edges(marking), markings.tokens(marking) == net.final_marking);
                 if edges.is_empty() && !may_end {
                     break;

@@ -1,6 +1,6 @@
 //! Whether a net is sound and, if not, why.
 
-use super::explore::{Alphabet, IndexedNet, Marking, Markings, TransitionIndex, total, within_limit};
+use super::explore::{Alphabet, IndexedNet, Marking, Markings, Meter, TransitionIndex, total, within_limit};
 use crate::model::net::{PetriNet, Place, Tokens};
 use crate::{Error, Monitor, Result};
 
@@ -40,7 +40,9 @@ pub enum Flaw {
 /// stops, and which transitions fire (Valmari and Hansen, "Stop it, and be stubborn!"), but it can hide a growing place.
 pub fn find_flaw(net: &PetriNet, monitor: &Monitor) -> Result<Option<Flaw>> {
     let net = &IndexedNet::new(net, &Alphabet::new(net, &[])?);
-    let verdict = |reduced, max_bytes| Graph::new(Markings::new(net, max_bytes, monitor)).first_flaw(reduced);
+    let verdict = |reduced, max_bytes| {
+        Graph::new(Markings::new(net, &Meter::new(max_bytes, usize::MAX, monitor))).first_flaw(reduced)
+    };
     let Some(flaw) = within_limit(verdict(true, MAX_BYTES))? else {
         let megabytes = MAX_BYTES >> 20;
         return Err(Error::Limit(format!(
@@ -160,7 +162,7 @@ impl<'a> Graph<'a> {
         let mut can_finish = vec![false; self.origins.len()];
         let mut pending = Vec::from_iter(self.markings.find(&self.markings.net.final_marking));
         while let Some(marking) = pending.pop() {
-            self.markings.monitor.check()?;
+            self.markings.meter.monitor.check()?;
             can_finish[marking as usize] = true;
             let mut edge = std::mem::replace(&mut last_into[marking as usize], NONE);
             while let Some(&(previous, source)) = self.edges.get(edge as usize) {

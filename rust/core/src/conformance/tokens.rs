@@ -34,7 +34,8 @@ impl Check {
         let rows: Vec<usize> = (0..self.cases.len()).collect();
         monitor.begin(rows.len() as u64);
         let parts = rows.par_chunks(rows.len().div_ceil(PARTS).max(FEWEST_PER_PART)).map(|rows| {
-            let player = || Player::new(self, self.budget.bytes() / PARTS, monitor);
+            let meter = &self.meter(PARTS, monitor);
+            let player = || Player::new(self, meter);
             with_cache(rows, player, |player, &row| self.replay_row(player, row))
                 .inspect(|_| monitor.advance(1))
                 .collect()

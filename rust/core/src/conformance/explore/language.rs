@@ -4,11 +4,11 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Goal, IndexedNet, Marking, Markings, Routes, Steps};
+use super::{Goal, IndexedNet, Marking, Markings, Meter, Routes, Steps};
+use crate::Result;
 use crate::conformance::sequences::common_prefix;
 use crate::log::Activity;
 use crate::model::automaton::State;
-use crate::{Monitor, Result};
 
 type Subset = SmallVec<[Marking; 4]>;
 
@@ -26,9 +26,9 @@ pub struct Language<'a> {
 
 impl<'a> Language<'a> {
     /// `routes` are the silent routes of `net`.
-    pub fn new(net: &'a IndexedNet, routes: &'a Routes, max_bytes: usize, monitor: &'a Monitor) -> Self {
+    pub fn new(net: &'a IndexedNet, routes: &'a Routes, meter: &'a Meter<'a>) -> Self {
         Self {
-            steps: Steps::new(Markings::new(net, max_bytes, monitor), routes),
+            steps: Steps::new(Markings::new(net, meter), routes),
             states: IndexSet::from_iter([Subset::from_slice(&[Markings::INITIAL])]),
             next: FxHashMap::default(),
             targets: Vec::new(),
@@ -42,6 +42,7 @@ impl<'a> Language<'a> {
     /// Follows `trace` as far as the net allows, and says how far that is. Sorted traces share their work.
     #[inline]
     pub fn follow(&mut self, trace: &[Activity]) -> Result<usize> {
+        self.steps.markings.meter.monitor.check()?;
         let shared = common_prefix(&self.followed, trace);
         self.followed.truncate(shared);
         self.path.truncate(shared + 1);
@@ -71,6 +72,7 @@ impl<'a> Language<'a> {
     }
 
     fn first_step(&mut self, state: State, activity: Activity) -> Result<Option<State>> {
+        self.steps.markings.meter.spend(4 * self.states[state as usize].len());
         self.steps.advance(&self.states[state as usize], activity, &mut self.targets)?;
         let next = (!self.targets.is_empty()).then(|| {
             self.states.get_index_of(&self.targets[..]).unwrap_or_else(|| {

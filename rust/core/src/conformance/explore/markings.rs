@@ -7,9 +7,9 @@ use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
 use super::stubborn::Stubborn;
-use super::{Goal, IndexedNet, Routes, TransitionIndex};
+use super::{Goal, IndexedNet, Meter, Routes, TransitionIndex, WORK_PER_STATE};
 use crate::model::net::{Place, Tokens};
-use crate::{Error, Monitor, Result};
+use crate::{Error, Result};
 
 /// A marking, numbered in the order in which it was met.
 pub type Marking = u32;
@@ -27,9 +27,7 @@ struct Record {
 
 pub struct Markings<'a> {
     pub net: &'a IndexedNet,
-    pub monitor: &'a Monitor,
-    /// Past this many bytes, adding a marking is an [`Error::Limit`].
-    pub max_bytes: usize,
+    pub meter: &'a Meter<'a>,
     /// What the layers above keep about these markings, which counts towards the limit.
     pub other_bytes: usize,
     records: Vec<Record>,
@@ -48,11 +46,10 @@ impl<'a> Markings<'a> {
     /// The initial marking.
     pub const INITIAL: Marking = 0;
 
-    pub fn new(net: &'a IndexedNet, max_bytes: usize, monitor: &'a Monitor) -> Self {
+    pub fn new(net: &'a IndexedNet, meter: &'a Meter<'a>) -> Self {
         let mut markings = Self {
             net,
-            monitor,
-            max_bytes,
+            meter,
             other_bytes: 0,
             records: Vec::new(),
             index: HashTable::with_capacity(200),
@@ -156,14 +153,10 @@ impl<'a> Markings<'a> {
         target
     }
 
-    /// Fails if the job is cancelled or has used up its memory.
+    /// Fails if the job is cancelled or has passed a limit.
     #[inline]
     pub fn check_limits(&self) -> Result<()> {
-        if self.bytes() > self.max_bytes {
-            let megabytes = self.max_bytes >> 20;
-            return Err(Error::Limit(format!("the model has too many states to explore within {megabytes} MB")));
-        }
-        self.monitor.check()
+        self.meter.check(self.bytes())
     }
 
     /// The edges of `marking` that must be tried on the way to `goal`, which `marking` does not meet.
@@ -176,6 +169,7 @@ impl<'a> Markings<'a> {
             let transition = self.transition(edge);
             serves(transition) || net.arcs(transition).label.is_some_and(|label| goal == Goal::Fire(label))
         }));
+        self.meter.spend(WORK_PER_STATE / 4 + self.edges(marking).len() + self.tokens(marking).len());
         if self.all_compete(chosen) {
             return;
         }
@@ -186,6 +180,7 @@ impl<'a> Markings<'a> {
         };
         let seeds = seeds.iter().copied().filter(|&seed| matches!(goal, Goal::Fire(_)) || serves(seed));
         self.stubborn.grow(net, &self.on_place, seeds, serves);
+        self.meter.spend(2 * self.stubborn.len());
         chosen.retain(|&edge| self.stubborn.contains(self.transition(edge)));
     }
 

@@ -6,6 +6,7 @@
 mod indexed;
 mod language;
 mod markings;
+mod meter;
 mod routes;
 mod steps;
 mod stubborn;
@@ -13,6 +14,7 @@ mod stubborn;
 pub use indexed::{Alphabet, IndexedNet, TransitionIndex};
 pub use language::Language;
 pub use markings::{Edge, Marking, Markings};
+pub use meter::{Meter, WORK_PER_STATE};
 pub use routes::{Goal, Routes};
 pub use steps::{Step, Steps};
 

@@ -7,9 +7,12 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Edge, Goal, Marking, Markings, Routes, TransitionIndex};
-use crate::Result;
 use crate::log::Activity;
 use crate::model::automaton::{Incoming, State, ones};
+use crate::{Error, Result};
+
+/// An exploration of silent moves that takes this long is checked for being endless.
+const VISITS_BEFORE_SUSPICION: usize = 1024;
 
 /// Some silent transitions, followed by the visible one if the goal is to fire one.
 pub type Step = u32;
@@ -151,10 +154,13 @@ impl<'a> Steps<'a> {
     ) -> Result<Range<Step>> {
         self.visits.drain(..).for_each(|visit| self.visited[visit.marking as usize] = false);
         self.visit(Visit { marking: start, previous: 0, transition: 0 });
-        self.markings.check_limits()?;
         let first = self.steps.len() as Step;
         let mut next = 0;
         while next < self.visits.len().min(max_visits) && (every_way || self.steps.len() == first as usize) {
+            self.markings.check_limits()?;
+            if next >= VISITS_BEFORE_SUSPICION && next.is_power_of_two() {
+                self.rule_out_pumping(next)?;
+            }
             let marking = self.visits[next].marking;
             if self.markings.meets(marking, goal) {
                 self.record(marking, next, None);
@@ -173,6 +179,19 @@ impl<'a> Steps<'a> {
             next += 1;
         }
         Ok(first..self.steps.len() as Step)
+    }
+
+    /// Fails if a visit has all the tokens of one before it, and so more: the exploration would then never end.
+    fn rule_out_pumping(&self, visit: usize) -> Result<()> {
+        let mut earlier =
+            std::iter::successors(Some(visit), |&at| (at != 0).then(|| self.visits[at].previous as usize));
+        let marking = self.visits[visit].marking;
+        let is_covered = |at: usize| self.markings.lacking(marking, self.markings.tokens(self.visits[at].marking)) == 0;
+        if earlier.any(|at| at != visit && is_covered(at)) {
+            let cause = "silent transitions of the model pile up tokens without bound; label one of them or limit it";
+            return Err(Error::Limit(cause.into()));
+        }
+        Ok(())
     }
 
     #[inline]

@@ -44,6 +44,10 @@ impl Stubborn {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.members.len()
+    }
+
     #[inline]
     pub fn contains(&self, transition: TransitionIndex) -> bool {
         self.is_member[transition as usize]

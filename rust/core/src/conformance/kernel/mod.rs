@@ -10,6 +10,8 @@ mod runs;
 #[cfg(target_arch = "x86_64")]
 mod shuffles;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod traceback;
 
 pub use runs::{ROOT, Run, RunTrie};
@@ -180,40 +182,4 @@ pub(super) fn shortest_run(automaton: &Automaton) -> Result<u32> {
         queue.extend(fresh.map(|edge| (edge.1, length + 1)));
     }
     Err(super::no_complete_run())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn chain(stops_anywhere: bool) -> Automaton {
-        let mut automaton = Automaton::default();
-        (0..3).for_each(|state| automaton.push_state(stops_anywhere, [(state as u16, state + 1)]));
-        automaton.push_state(true, []);
-        automaton
-    }
-
-    fn aligned(log: &Variants, automaton: &Automaton) -> Alignments {
-        let mut alignments = Alignments::default();
-        let backwards = automaton.backwards(MAX_STATES, &Monitor::default()).unwrap().unwrap();
-        alignments.compute(log, automaton, &backwards, &Monitor::default()).unwrap();
-        alignments
-    }
-
-    #[test]
-    fn ending_counts_as_a_move() {
-        let log = Variants::from_named(&[(vec!["a", "b", "c"], 1)]).unwrap();
-        let automaton = chain(true);
-        assert_eq!(aligned(&log, &automaton).runs.precision(|state| automaton.enabled(state)), 4.0 / 7.0);
-    }
-
-    #[test]
-    fn costs_are_exact_in_every_lane_width() {
-        for length in [3, 251, 252, 300, 70_000] {
-            let log = Variants::from_named(&[(vec!["a", "c"], 1), (vec!["b"; length], 2)]).unwrap();
-            let alignments = aligned(&log, &chain(false));
-            assert_eq!(alignments.costs, [1, length as u32 + 1]);
-            assert_eq!(alignments.runs.activities(alignments.run_of_variant[1]), [0, 1, 2]);
-        }
-    }
 }

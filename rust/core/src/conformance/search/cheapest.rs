@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Oriented;
 use super::equation::Equation;
 use super::estimate::{Estimate, NEVER};
-use crate::conformance::explore::{Goal, Marking, Markings, Steps};
+use crate::conformance::explore::{Goal, Marking, Markings, Meter, Steps, WORK_PER_STATE};
 use crate::log::Activity;
-use crate::{Error, Monitor, Result};
+use crate::{Error, Result};
 
 const NO_PARENT: u32 = u32::MAX;
 
@@ -51,8 +51,8 @@ pub struct Cheapest<'a> {
 }
 
 impl<'a> Cheapest<'a> {
-    pub fn new(oriented: &'a Oriented, max_states: usize, max_bytes: usize, monitor: &'a Monitor) -> Self {
-        let steps = Steps::new(Markings::new(&oriented.net, max_bytes, monitor), &oriented.silent_routes);
+    pub fn new(oriented: &'a Oriented, max_states: usize, meter: &'a Meter<'a>) -> Self {
+        let steps = Steps::new(Markings::new(&oriented.net, meter), &oriented.silent_routes);
         let (running, trace, estimate, nodes, index, open, expanded, can_finish) = Default::default();
         let (query, least, most) = (0, 0, 0);
         Self {
@@ -77,9 +77,7 @@ impl<'a> Cheapest<'a> {
     /// Makes `trace` the subject of the queries to come.
     pub fn start(&mut self, trace: &[Activity], running: bool) -> Result<()> {
         self.least = 0;
-        if Estimate::bytes(&self.oriented.net, trace) > self.steps.markings.max_bytes {
-            return Err(Error::Limit("the case is too long for the memory that its search may take".into()));
-        }
+        self.steps.markings.meter.check(Estimate::bytes(&self.oriented.net, trace))?;
         self.estimate.prepare(&self.oriented.net, &self.oriented.components, trace, running);
         self.equation.iter_mut().for_each(|equation| equation.start(trace));
         trace.clone_into(&mut self.trace);
@@ -149,9 +147,13 @@ impl<'a> Cheapest<'a> {
             return Ok(Some(node));
         }
         if self.is_out_of_states() {
-            return Err(Error::Limit(format!("the search needs more than {} states", self.max_states)));
+            return Err(Error::Limit(format!(
+                "the search needs more than {} states; raise max_states",
+                self.max_states
+            )));
         }
-        self.steps.markings.monitor.check()?;
+        self.steps.markings.meter.spend(WORK_PER_STATE);
+        self.steps.markings.check_limits()?;
         if self.balance(node) {
             return Ok(None);
         }
@@ -216,7 +218,9 @@ impl<'a> Cheapest<'a> {
         let is_hard = self.nodes.len() > EASY_STATES * (self.trace.len() + 1) && !self.running;
         let node = &mut self.nodes[index as usize];
         let Some(equation) = self.equation.as_mut().filter(|_| is_hard && !node.balanced) else { return false };
-        let bound = equation.bound(&self.trace, node.position as usize, self.steps.markings.tokens(node.marking));
+        let Markings { meter, .. } = self.steps.markings;
+        let bound =
+            equation.bound(&self.trace, node.position as usize, self.steps.markings.tokens(node.marking), meter);
         (node.to_go, node.balanced) = (node.to_go.max(bound), true);
         let waits = node.spent + node.to_go > self.least;
         if waits {

@@ -5,7 +5,7 @@
 //! method starts from the last answer and mostly needs a few steps.
 
 use super::estimate::NEVER;
-use crate::conformance::explore::IndexedNet;
+use crate::conformance::explore::{IndexedNet, Meter};
 use crate::log::Activity;
 use crate::model::net::Place;
 use crate::vectors::vectorised;
@@ -77,7 +77,7 @@ impl<'a> Equation<'a> {
     }
 
     /// A lower bound on the cost of `trace` from `position` on, starting with `tokens`.
-    pub fn bound(&mut self, trace: &[Activity], position: usize, tokens: &[(Place, u32)]) -> u32 {
+    pub fn bound(&mut self, trace: &[Activity], position: usize, tokens: &[(Place, u32)], meter: &Meter) -> u32 {
         let (from, to) = (self.position.min(position), self.position.max(position));
         for &activity in &trace[from..to] {
             let events = &mut self.to_come[activity as usize];
@@ -86,15 +86,16 @@ impl<'a> Equation<'a> {
         self.position = position;
         vectorised(
             #[inline(always)]
-            || self.solve(tokens),
+            || self.solve(tokens, meter),
         )
     }
 
     #[inline(always)]
-    fn solve(&mut self, tokens: &[(Place, u32)]) -> u32 {
+    fn solve(&mut self, tokens: &[(Place, u32)], meter: &Meter) -> u32 {
         let unknown = self.set_total(tokens);
         let (width, mut moved) = (self.width(), false);
         for _ in 0..4 * self.prices {
+            meter.spend(self.constraints.len() + self.tableau.len() / 256);
             let gain = |column: usize| if self.is_free[column] { self.gains[column].abs() } else { self.gains[column] };
             let best = (0..self.prices)
                 .fold((0, 0.0), |best, column| if gain(column) > best.1 { (column, gain(column)) } else { best });

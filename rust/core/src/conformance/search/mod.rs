@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::Budget;
-use super::explore::{IndexedNet, Markings, Routes, within_limit};
+use super::explore::{IndexedNet, Markings, Meter, Routes, within_limit};
 use super::moves::{Kind, Move};
 use crate::log::Activity;
 use crate::{Error, Monitor, Result};
@@ -63,27 +63,30 @@ impl<'a> Search<'a> {
 
     /// The length of the shortest complete run.
     pub fn shortest_run(&self) -> Result<u32> {
-        for oriented in [&self.forwards, &self.backwards] {
-            let mut cheapest = self.cheapest(oriented);
-            let start = &mut vec![Markings::INITIAL];
-            let cost = cheapest.start(&[], false).and_then(|()| cheapest.cost(0, start, 0, NEVER));
-            if let Some(cost) = within_limit(cost)? {
-                return cost.ok_or_else(super::no_complete_run);
-            }
+        let length = |oriented| {
+            let meter = &self.budget.meter(PARTS, 0, self.monitor);
+            let mut cheapest = Cheapest::new(oriented, self.budget.states, meter);
+            cheapest.start(&[], false)?;
+            cheapest.cost(0, &mut vec![Markings::INITIAL], 0, NEVER)?.ok_or_else(super::no_complete_run)
+        };
+        match length(&self.forwards) {
+            Err(Error::Limit(cause)) => within_limit(length(&self.backwards))?
+                .ok_or_else(|| Error::Limit(format!("no complete run was found, and there may be none: {cause}"))),
+            outcome => outcome,
         }
-        Err(self.budget.exceeded("finding a complete run of the model, if it has one,"))
     }
 
     /// Aligns each trace. With `must_finish`, a trace that is over budget is an error.
     pub fn align(&self, traces: &[&[Activity]], running: bool, must_finish: bool) -> Result<Vec<Outcome>> {
         let failed = AtomicBool::new(false);
         let parts = traces.par_chunks(traces.len().div_ceil(PARTS).max(1)).map(|traces| {
-            let mut part = Part { search: self, cheapest: None, backwards: !running, running };
+            let meter = &self.budget.meter(PARTS, traces.iter().map(|trace| trace.len()).sum(), self.monitor);
+            let mut part = Part { search: self, meter, cheapest: None, backwards: !running, running };
             let outcomes = traces.iter().map(|trace| {
                 let outcome = if failed.load(Relaxed) { Outcome::OverBudget(0) } else { part.align(trace)? };
                 if must_finish && matches!(outcome, Outcome::OverBudget(_)) {
                     failed.store(true, Relaxed);
-                    return Err(self.budget.exceeded("aligning a case"));
+                    return Err(self.budget.exceeded());
                 }
                 self.monitor.advance(1);
                 Ok(outcome)
@@ -92,15 +95,12 @@ impl<'a> Search<'a> {
         });
         Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
-
-    fn cheapest<'s>(&'s self, oriented: &'s Oriented) -> Cheapest<'s> {
-        Cheapest::new(oriented, self.budget.states, self.budget.bytes() / PARTS, self.monitor)
-    }
 }
 
 /// The search through one part of the traces, which share what it learns about the net.
 struct Part<'a> {
     search: &'a Search<'a>,
+    meter: &'a Meter<'a>,
     cheapest: Option<Cheapest<'a>>,
     backwards: bool,
     running: bool,
@@ -108,6 +108,9 @@ struct Part<'a> {
 
 impl Part<'_> {
     fn align(&mut self, trace: &[Activity]) -> Result<Outcome> {
+        if self.meter.is_spent() {
+            return Ok(Outcome::OverBudget(0));
+        }
         let first = self.attempt(trace)?;
         let Outcome::OverBudget(least) = first else { return Ok(first) };
         if self.running {
@@ -124,7 +127,7 @@ impl Part<'_> {
     fn attempt(&mut self, trace: &[Activity]) -> Result<Outcome> {
         let (search, is_fresh) = (self.search, self.cheapest.is_none());
         let oriented = if self.backwards { &search.backwards } else { &search.forwards };
-        let cheapest = self.cheapest.get_or_insert_with(|| search.cheapest(oriented));
+        let cheapest = self.cheapest.get_or_insert_with(|| Cheapest::new(oriented, search.budget.states, self.meter));
         let mut events = trace.to_vec();
         if self.backwards {
             events.reverse();
