@@ -6,9 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from procmine import EventLog, check, simulate
+from procmine._core.formats import Flowchart
 from procmine.reporting import traffic, wording
 from procmine.reporting.axes import Axis
 from tests.models.nets import LOAN, nested_machines
+
+
+def bpmn_picture(net, log):
+    return traffic.bpmn_picture(Flowchart(net._net), check(log, net), len(log))
 
 
 def choices(diagram):
@@ -18,7 +23,7 @@ def choices(diagram):
 def test_arcs_carry_the_aligned_cases():
     steps = ("register", "check credit", "check income", "decide")
     log = EventLog.from_variants({(*steps, "pay"): 7, (*steps, "appeal", *steps[1:]): 2, steps[:3]: 1})
-    for diagram in (traffic.bpmn_picture(LOAN, log), traffic.petri_picture(LOAN, check(log, LOAN), len(log))):
+    for diagram in (bpmn_picture(LOAN, log), traffic.petri_picture(LOAN, check(log, LOAN), len(log))):
         assert choices(diagram) == ["2", "3", "7"]
         assert {node.note for node in diagram.nodes if node.label == "decide"} == {"12 times"}
 
@@ -27,7 +32,7 @@ def test_arcs_carry_the_aligned_cases():
 def test_the_tasks_of_an_activity_add_up_to_its_events(net):
     log = simulate(net, 20)
     counts = Counter()
-    for node in traffic.bpmn_picture(net, log).nodes:
+    for node in bpmn_picture(net, log).nodes:
         if node.shape == "box":
             counts[node.label] += int(node.note.split()[0].replace(",", ""))
     assert +counts == dict(log.activity_statistics()["activity", "events"].rows())

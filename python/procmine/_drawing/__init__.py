@@ -7,8 +7,9 @@ paints those. Only `canvas` and `figures` use matplotlib, which they import when
 from . import palette
 from .diagram import SCREEN_ASPECT, Diagram, Edge, Node, Shape
 from .figures import figure_bytes, new_figure, new_panels
+from .geometry import Layout
 from .layout import lay_out
-from .pictures import PICTURE_SUFFIXES, notebook_view, render
+from .pictures import PICTURE_SUFFIXES, notebook_view, paint, render
 from .suffixes import normal_suffix
 from .text import legible
 
@@ -17,6 +18,7 @@ __all__ = [
     "SCREEN_ASPECT",
     "Diagram",
     "Edge",
+    "Layout",
     "Node",
     "Shape",
     "figure_bytes",
@@ -26,6 +28,7 @@ __all__ = [
     "new_panels",
     "normal_suffix",
     "notebook_view",
+    "paint",
     "palette",
     "render",
 ]

@@ -4,6 +4,7 @@ from html import escape
 
 from . import dot, marks, svg
 from .diagram import Diagram
+from .geometry import Layout
 from .layout import lay_out
 from .suffixes import normal_suffix
 
@@ -13,9 +14,11 @@ PICTURE_SUFFIXES = (".svg", ".png", ".pdf", ".dot")
 def render(diagram: Diagram, suffix: str) -> bytes:
     """The diagram in the format that the suffix names."""
     suffix = normal_suffix(suffix, PICTURE_SUFFIXES)
-    if suffix == ".dot":
-        return dot.source(diagram)
-    layout = lay_out(diagram)
+    return dot.source(diagram) if suffix == ".dot" else paint(diagram, lay_out(diagram), suffix)
+
+
+def paint(diagram: Diagram, layout: Layout, suffix: str) -> bytes:
+    """The laid-out diagram as ".svg", ".png" or ".pdf"."""
     groups = marks.groups(diagram, layout)
     if suffix == ".svg":
         return svg.paint(groups, layout.width, layout.height)

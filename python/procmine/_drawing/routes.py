@@ -6,6 +6,7 @@ from itertools import pairwise
 from .diagram import Shape
 from .geometry import Frame, Point, Size
 
+_LABEL_GAP = 10
 _MOST_SLANT = 30
 
 
@@ -33,7 +34,10 @@ def beside(points: list[Point], centre: Point, size: Size) -> Point:
     x, y = centre
     on_route = [(sorted([x1, x, x2])[1], sorted([y1, y, y2])[1]) for (x1, y1), (x2, y2) in pairwise(points)]
     width, height = size
-    if any(abs(x - near_x) <= width / 2 + 6 and abs(y - near_y) <= height / 2 + 6 for near_x, near_y in on_route):
+    if any(
+        abs(x - near_x) <= width / 2 + _LABEL_GAP and abs(y - near_y) <= height / 2 + _LABEL_GAP
+        for near_x, near_y in on_route
+    ):
         return centre
     return min(on_route, key=lambda point: math.dist(point, centre))
 

@@ -1,6 +1,7 @@
 """`check`, and what it finds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from typing import Any, Literal
@@ -16,7 +17,7 @@ from procmine.errors import LimitError, OptionError
 from procmine.logs import EventLog
 from procmine.logs.filters import Names
 from procmine.logs.frames import listing
-from procmine.models import ProcessModel
+from procmine.models import PetriNet, ProcessModel
 
 from .alignment import Alignment
 from .deviations import Moves
@@ -160,6 +161,10 @@ class ConformanceResult:
     @cached_property
     def _firings(self) -> list[int]:
         return self._subject.core.firings(self._aligned)
+
+    def _firings_in(self, equivalent: PetriNet) -> list[int]:
+        """The firings of the same aligned runs in another net with the same activities and complete runs."""
+        return replace(self._subject, net=equivalent).core.firings(self._aligned)
 
     @property
     def firings(self) -> pl.DataFrame:

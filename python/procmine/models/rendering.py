@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from procmine._core import formats
 from procmine._core.net import Net
-from procmine._drawing import PICTURE_SUFFIXES, Diagram, lay_out, normal_suffix, render
+from procmine._drawing import PICTURE_SUFFIXES, Diagram, Layout, lay_out, normal_suffix, render
 from procmine.errors import ModelError, OptionError
 
 from .diagrams import Notes, bpmn_diagram, net_diagram
@@ -21,7 +21,8 @@ def render_net(net: Net, suffix: str, style: Style, notes: Notes | None) -> byte
     if suffix == ".pnml":
         return formats.write_pnml(net)
     if suffix == ".bpmn":
-        return _bpmn_file(formats.Flowchart(net))
+        chart = formats.Flowchart(net)
+        return bpmn_file(chart, lay_out(bpmn_diagram(chart, {})))
     return render(_diagram(net, style, notes or {}), suffix)
 
 
@@ -35,7 +36,6 @@ def _diagram(net: Net, style: Style, notes: Notes) -> Diagram:
     return net_diagram(net, notes)
 
 
-def _bpmn_file(chart: formats.Flowchart) -> bytes:
-    layout = lay_out(bpmn_diagram(chart, {}))
+def bpmn_file(chart: formats.Flowchart, layout: Layout) -> bytes:
     bounds = [(frame.left, frame.top, frame.width, frame.height) for frame in layout.frames]
     return chart.write_bpmn(bounds, [route.points for route in layout.routes])

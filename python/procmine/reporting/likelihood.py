@@ -49,7 +49,7 @@ def gather(log: EventLog) -> dict[str, Any] | None:
         "always": always,
         "not_shown": len(uncertain) - len(names),
         "most_marks": most_marks,
-        "finding": _finding(names, support, chances),
+        "finding": _finding(names, set(network.edges), support, chances),
         "picture": _picture(network, names, chances[0].tolist()),
         "answers": packed({"answers": answers, "mostMarks": most_marks}),
     }
@@ -99,14 +99,16 @@ def _percents(chances: NDArray[np.float64]) -> list[list[float]]:
     return rows
 
 
-def _finding(names: list[str], support: dict[_Marks, int], chances: NDArray[np.float64]) -> dict[str, Any] | None:
-    """The common activity that moves the chance of another most without all but settling it."""
+def _finding(
+    names: list[str], edges: set[tuple[str, str]], support: dict[_Marks, int], chances: NDArray[np.float64]
+) -> dict[str, Any] | None:
+    """The common activity that moves the chance of a later one most, without all but settling it."""
     findings = [
         {"given": names[marks[0] // 2], "activity": name, "before": before, "after": after}
         for (marks, cases), row in zip(support.items(), chances, strict=True)
         if len(marks) == 1 and marks[0] % 2 == 0 and cases >= _LEAST_CASES_FOR_A_FINDING * support[()]
         for name, before, after in zip(names, chances[0].tolist(), row.tolist(), strict=True)
-        if 0.05 < after < 0.95 and abs(after - before) >= 0.05
+        if (names[marks[0] // 2], name) in edges and 0.05 < after < 0.95 and abs(after - before) >= 0.05
     ]
     return max(findings, key=lambda finding: abs(finding["after"] - finding["before"]), default=None)
 

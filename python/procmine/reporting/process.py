@@ -5,12 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from procmine._drawing import render
+from procmine._core.formats import Flowchart
+from procmine._drawing import lay_out, paint, render
 from procmine.conformance import check
 from procmine.discovery import ParetoFront
-from procmine.errors import LimitError, ModelError
+from procmine.errors import ModelError
 from procmine.logs import EventLog
 from procmine.models import PetriNet
+from procmine.models.rendering import bpmn_file
 
 from . import traffic
 from .axes import Axis
@@ -22,7 +24,7 @@ _DEVIATIONS = 10
 _MOST_ARCS = 400
 _LEAST_FITNESS = 0.75
 _MOST_ARCS_DRAWN = 2000
-_TOO_LARGE = "<p>This model is too large for a picture. Download it, or choose a simpler one.</p>"
+_TOO_LARGE = "<p>This model is too large for a picture.</p>"
 
 
 def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict[str, Any]:
@@ -60,14 +62,15 @@ def _worth_reading(front: ParetoFront) -> ParetoFront:
 
 def _model(log: EventLog, net: PetriNet, role: str, coverage: dict[str, int]) -> dict[str, Any]:
     result = check(log, net)
-    pictures, downloads = {}, {"pnml": net.render(".pnml").decode()}
-    with suppress(ModelError):
-        downloads["bpmn"] = net.render(".bpmn").decode()
+    pictures, downloads = {"petri": _TOO_LARGE}, {"pnml": net.render(".pnml").decode()}
     if net.arcs <= _MOST_ARCS_DRAWN:
         pictures["petri"] = render(traffic.petri_picture(net, result, len(log)), ".svg").decode()
-        with suppress(ModelError, LimitError):
-            pictures["bpmn"] = render(traffic.bpmn_picture(net, log), ".svg").decode()
-    pictures.setdefault("petri", _TOO_LARGE)
+        with suppress(ModelError):
+            chart = Flowchart(net._net)
+            diagram = traffic.bpmn_picture(chart, result, len(log))
+            layout = lay_out(diagram)
+            pictures["bpmn"] = paint(diagram, layout, ".svg").decode()
+            downloads["bpmn"] = bpmn_file(chart, layout).decode()
     deviations = result.deviations
     return {
         "role": role,

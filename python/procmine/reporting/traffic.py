@@ -7,8 +7,7 @@ from dataclasses import replace
 from procmine._core.formats import Flowchart
 from procmine._core.net import Net
 from procmine._drawing import Diagram
-from procmine.conformance import ConformanceResult, check
-from procmine.logs import EventLog
+from procmine.conformance import ConformanceResult
 from procmine.models import PetriNet
 from procmine.models.diagrams import bpmn_diagram, net_diagram
 
@@ -23,17 +22,16 @@ def line_width(count: int, most: int) -> float:
 
 def petri_picture(net: PetriNet, result: ConformanceResult, cases: int) -> Diagram:
     diagram = net_diagram(net._net, {})
-    firings = [0] * len(net.places) + result.firings["firings"].to_list()
+    firings = [0] * len(net.places) + result._firings
     # One end of each arc is a transition, and transitions come after places.
     return _with_counts(diagram, [firings[max(edge.source, edge.target)] for edge in diagram.edges], cases)
 
 
-def bpmn_picture(net: PetriNet, log: EventLog) -> Diagram:
-    """Raises ModelError if BPMN cannot express the net."""
-    diagram = bpmn_diagram(Flowchart(net._net), {})
+def bpmn_picture(chart: Flowchart, result: ConformanceResult, cases: int) -> Diagram:
+    diagram = bpmn_diagram(chart, {})
     flow_net, carriers = _as_net(diagram)
-    firings = check(log, flow_net).firings["firings"].to_list()
-    return _with_counts(diagram, [firings[transition] for transition in carriers], len(log))
+    firings = result._firings_in(flow_net)
+    return _with_counts(diagram, [firings[transition] for transition in carriers], cases)
 
 
 def _as_net(diagram: Diagram) -> tuple[PetriNet, list[int]]:

@@ -8,7 +8,7 @@ const ZOOM_STEP = 1.4;
 class Viewer {
   constructor(root) {
     this.stage = root.querySelector(".stage");
-    this.note = root.querySelector(".partial");
+    [this.partialNote, this.smallNote] = all(".partial, .small", root);
     const actions = { "+": () => this.zoomBy(ZOOM_STEP), "-": () => this.zoomBy(1 / ZOOM_STEP), 0: () => this.fit() };
     for (const button of all("[data-zoom]", root)) button.onclick = actions[button.dataset.zoom];
     this.stage.onkeydown = (event) => {
@@ -51,7 +51,8 @@ class Viewer {
     this.zoom = zoom;
     this.picture.style.width = `${Math.floor(this.size.width * zoom)}px`;
     this.picture.style.height = `${Math.floor(this.size.height * zoom)}px`;
-    this.note.hidden = zoom <= this.fittingZoom();
+    this.partialNote.hidden = zoom <= this.fittingZoom();
+    this.smallNote.hidden = zoom > this.fittingZoom() || zoom >= LEAST_LEGIBLE_ZOOM;
   }
 
   // Keeps the point under the pointer, or the centre, where it is.

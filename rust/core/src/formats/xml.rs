@@ -103,13 +103,15 @@ impl<'a> Document<'a> {
     fn push(&mut self, offset: usize, length: usize, name_length: usize) -> Result<()> {
         let tag =
             self.source.get(offset + 1..offset + 1 + length).ok_or_else(|| self.malformed(offset, "stray text"))?;
-        let first = self.attributes.len();
-        for attribute in Attributes::new(tag, name_length).with_checks(false) {
+        let (name, first) = (local(&tag[..name_length]), self.attributes.len());
+        // Most attributes of a file only say how it is drawn.
+        let is_drawing = matches!(name, "position" | "dimension" | "offset" | "fill" | "Bounds" | "waypoint");
+        for attribute in Attributes::new(tag, if is_drawing { tag.len() } else { name_length }).with_checks(false) {
             let attribute = attribute.map_err(|error| self.malformed(offset, error))?;
             let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|e| self.malformed(offset, e))?;
             self.attributes.push((attribute.key.into_inner(), value));
         }
-        let (name, attributes) = (local(&tag[..name_length]), first..self.attributes.len());
+        let attributes = first..self.attributes.len();
         self.records.push(Record { name, offset, attributes, text: Cow::Borrowed(""), end: self.records.len() + 1 });
         Ok(())
     }
