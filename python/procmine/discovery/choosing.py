@@ -93,7 +93,8 @@ def spread(table: pl.DataFrame, best: int, size: int, *, paper: bool) -> list[in
         fitness, precision, arcs = (table[name].to_numpy() for name in ("fitness", "precision", "arcs"))
         # The root sets 0.99 as far from 1 as 0.96 is from 0.99. Half as many arcs again weigh as 0.1 of precision.
         points = np.column_stack([1.5 * np.sqrt(1 - fitness), precision, np.log(arcs) / 4])
-        useful = fitness >= min(SHORTLIST_FITNESS, 0.85 * fitness[best])
+        scores = table["f_score"].to_numpy()
+        useful = (fitness >= min(SHORTLIST_FITNESS, 0.85 * fitness[best])) & (scores >= 0.6 * scores[best])
         merit[useful] = 1
         for fitness_weight, size_weight in product(_FITNESS_WEIGHTS, _SIZE_WEIGHTS):
             worth = fitness_weight * fitness + precision - size_weight * np.log(arcs)

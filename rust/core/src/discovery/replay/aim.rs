@@ -11,7 +11,7 @@ use crate::random::Random;
 
 /// The share of children that work on whole models, from which the default choice is made, and their prices.
 const WHOLE_SHARE: f64 = 0.25;
-const WHOLE_FITNESS_PRICES: Range<f64> = 1.0..20.0;
+const WHOLE_FITNESS_PRICES: Range<f64> = 2.0..20.0;
 const WHOLE_SIZE_PRICES: Range<f64> = 0.15..1.5;
 /// The share of children that may not lose a single case.
 const PERFECT_SHARE: f64 = 0.17;
