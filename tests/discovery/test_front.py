@@ -68,6 +68,12 @@ def test_the_rule_for_the_best_model(options, expected):
     assert CHOICES.best(**options) is CHOICES[expected]
 
 
+def test_a_large_net_gives_way_to_one_that_is_nearly_as_good():
+    front = made_up((0.97, 1.0, "abc" * 60), (0.96, 0.9, "abc" * 9), (0.96, 0.5, "abc"))
+    assert front.best() is front[1]
+    assert front.best(max_arcs=1000) is front[::2].best() is front[0]
+
+
 def test_a_tangle_gives_way_to_the_main_paths():
     front = made_up((1.0, 0.2, "abc" * 60), (0.99, 0.1, "abc"), (0.7, 0.9, "ab"))
     assert front.best() is front.best(max_arcs=10) is front[2]

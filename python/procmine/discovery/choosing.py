@@ -62,6 +62,12 @@ def smallest_near_top(table: pl.DataFrame, allowed: _Mask, tolerance: float) -> 
     return int(near[np.lexsort((-scores[near], arcs[near]))[0]])
 
 
+def readable_if_near(table: pl.DataFrame, allowed: _Mask) -> _Mask:
+    """The allowed models that are small enough to read, if the best of those has nine tenths of the top F-score."""
+    scores, small = table["f_score"].to_numpy(), allowed & (table["arcs"].to_numpy() <= READABLE_ARCS)
+    return small if (small & (scores >= 0.9 * scores[allowed].max())).any() else allowed
+
+
 def unless_tangled(table: pl.DataFrame, choice: int, max_arcs: int | None, tolerance: float) -> int:
     """`choice`, unless it is too large to read or was squeezed by `max_arcs`, and a small model is twice as good."""
     scores, arcs = table["f_score"].to_numpy(), table["arcs"].to_numpy()

@@ -89,8 +89,8 @@ class ParetoFront(Sequence[ProcessModel]):
 
         Of the models with a fitness of at least 0.95 that keep every activity found in a share `common` of the cases,
         it is the smallest whose F-score is within `tolerance` of the highest. Where no model meets those two wishes,
-        the nearest do. On a log so varied that this gives over 300 arcs and under half the F-score of a smaller model,
-        both wishes are dropped. `min_fitness` and `max_arcs` are strict, and raise OptionError if no model meets them.
+        the nearest do. A net of over 300 arcs gives way to a smaller one that is nearly as good, or, if that one drops
+        the wishes, twice as good. `min_fitness` and `max_arcs` are strict, and raise OptionError if no model meets them.
 
         `weights`, such as `{"fitness": 3, "precision": 1, "arcs": 0.5}`, picks the highest weighted sum instead, with
         arcs scaled to 1 for the smallest model and 0 for the largest. With the paper's objectives the default is the
@@ -175,6 +175,8 @@ class ParetoFront(Sequence[ProcessModel]):
         search = self._search
         wanted = {activity for activity, cases in search.cases_with_activity.items() if cases >= common * search.cases}
         allowed = choosing.keeping_most(allowed, lambda i: len(wanted.difference(self._members[i].net.activities)))
+        if max_arcs is None:
+            allowed = choosing.readable_if_near(self._table, allowed)
         choice = choosing.smallest_near_top(self._table, allowed, tolerance)
         return choosing.unless_tangled(self._table, choice, max_arcs, tolerance) if min_fitness is None else choice
 
