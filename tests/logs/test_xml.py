@@ -114,12 +114,16 @@ def test_only_a_log_with_no_complete_at_all_keeps_everything(read, monkeypatch, 
     assert whole.account.left_out == streamed.account.left_out
 
 
+ENTRY = (
+    '<AuditTrailEntry><Data><Attribute name="cost">5</Attribute></Data><WorkflowModelElement>R&amp;D'
+    "</WorkflowModelElement><EventType>{}</EventType><Timestamp>2024-01-01T{}:00:00.000+01:00</Timestamp>"
+    "<Originator><![CDATA[12]]></Originator></AuditTrailEntry>"
+)
+MXML = f"""<WorkflowLog><Process>
+<ProcessInstance id="007">{ENTRY.format("start", 10)}{ENTRY.format("complete", 11)}</ProcessInstance>
+</Process></WorkflowLog>"""
+
+
 def test_mxml(read):
-    entry = (
-        '<AuditTrailEntry><Data><Attribute name="cost">5</Attribute></Data><WorkflowModelElement>R&amp;D'
-        "</WorkflowModelElement><EventType>{}</EventType><Timestamp>2024-01-01T{}:00:00.000+01:00</Timestamp>"
-        "<Originator>12</Originator></AuditTrailEntry>"
-    )
-    case = f'<ProcessInstance id="007">{entry.format("start", 10)}{entry.format("complete", 11)}</ProcessInstance>'
-    log = read(f"<WorkflowLog><Process>{case}</Process></WorkflowLog>")
+    log = read(MXML)
     assert log.events.rows() == [("007", "R&D", utc(2024, 1, 1, 10), utc(2024, 1, 1, 9), "complete", 5, "12")]
