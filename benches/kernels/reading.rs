@@ -46,8 +46,10 @@ pub fn benches(criterion: &mut Criterion) {
     });
 
     let table: String = times.iter().enumerate().map(|(row, time)| format!("{row},Check order,{time}\n")).collect();
-    let layout = delimited::Layout { separator: b',', width: 3 };
+    let layout = delimited::Layout { separator: b',', width: 3, header: b"case,activity,time".into() };
     group.bench_function("rows", |bencher| {
-        bencher.iter(|| delimited::tidy(black_box(table.as_bytes()), layout, 1, true, &monitor).unwrap())
+        bencher.iter(|| {
+            delimited::Reader::new(layout.clone(), 2).feed(black_box(table.as_bytes()), true, &monitor).unwrap()
+        })
     });
 }

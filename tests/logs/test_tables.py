@@ -29,6 +29,7 @@ FORMS = {
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "no last line end": CLEAN.strip(),
     "padded": CLEAN.replace(",", " , "),
+    "no-break spaces": CLEAN.replace(",", "\xa0,"),
     "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "short row": CLEAN.replace("11:00,", "11:00"),
@@ -58,7 +59,7 @@ def test_blocks_may_end_anywhere_and_the_encoding_may_show_late(read, monkeypatc
         monkeypatch.setattr(unpacking, "BLOCK_BYTES", size)
         assert read(text).events.equals(whole.events)
     assert read(text.encode("cp1252")).events.equals(whole.events)
-    with pytest.raises(LogError, match="row 303 has no activity"):
+    with pytest.raises(LogError, match="row 153 has no activity"):
         read(text + "1,,\r\n")
 
 
@@ -116,7 +117,7 @@ def test_ties_keep_the_order_of_the_file(read):
 @pytest.mark.parametrize(
     ("row", "message", "reason"),
     [
-        (",b,2024-01-02", "row 4 has no case: ', b, 2024-01-02'", "no case"),
+        (",b,2024-01-02", "row 4 has no case: ', b, 2024-01-02", "no case"),
         ('1,"",2024-01-02', "row 4 has no activity", "no activity"),
         ("1,b,2024-02-30", "row 4 has a timestamp that is not a date.*2024-02-30", "not a date"),
         ("1,b,c,2024-01-02", "row 4 does not have the header's 3 fields: '1,b,c,2024-01-02'", "match the header"),

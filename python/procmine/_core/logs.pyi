@@ -1,4 +1,4 @@
-from typing import IO, Self, TypeAlias, final
+from typing import IO, Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,15 +7,17 @@ __all__ = [
     "MAX_ACTIVITIES",
     "MAX_ATTRIBUTES",
     "Gunzip",
-    "TidyRows",
+    "Table",
+    "TableColumn",
+    "TableReader",
     "XmlContent",
     "XmlReader",
     "case_buckets",
+    "infer_values",
     "number_texts",
     "order_rows",
     "pair_starts",
     "parse_dates",
-    "tidy_rows",
 ]
 
 MAX_ACTIVITIES: int
@@ -57,30 +59,50 @@ class XmlReader:
     def finish(self) -> XmlContent: ...
 
 @final
-class TidyRows:
-    """The whole rows at the start of a block. `rewritten` is None if the consumed text is regular CSV as it stands."""
+class TableColumn:
+    """The cells of a column: code 0 is an empty one, and code i is word i - 1. A word may be listed twice."""
 
     @property
-    def rewritten(self) -> bytes | None: ...
+    def codes(self) -> NDArray[np.uint32]: ...
     @property
-    def consumed(self) -> int: ...
+    def has_quotes(self) -> bool: ...
+    def words(self, most: int = ...) -> list[str]: ...
+    def values(self, only_iso_dates: bool) -> list[NDArray[Any]] | None:
+        """The words as `infer_values` gives them."""
+
+@final
+class Table:
+    """A run of rows, with the number of each and counts of those that were left out or trimmed."""
+
     @property
-    def lines(self) -> NDArray[np.uint64]: ...
+    def columns(self) -> list[TableColumn]: ...
     @property
-    def next_line(self) -> int: ...
+    def numbers(self) -> NDArray[np.uint64]: ...
     @property
-    def ragged(self) -> list[tuple[int, str]]: ...
+    def ragged(self) -> int: ...
+    @property
+    def first_ragged(self) -> tuple[int, str] | None: ...
+    @property
+    def repeats(self) -> int: ...
     @property
     def trimmed(self) -> int: ...
-    @property
-    def quoted(self) -> list[bool]: ...
 
-def tidy_rows(text: bytes, separator: int, width: int, line: int, is_last: bool) -> TidyRows: ...
+@final
+class TableReader:
+    def __new__(cls, separator: int, width: int, header: bytes, first_row: int) -> Self: ...
+    def feed(self, block: bytes, is_last: bool) -> None: ...
+    def take(self) -> Table: ...
+
+def infer_values(text: bytes, lengths: NDArray[np.uint32]) -> list[NDArray[Any]] | None:
+    """An array of integers, floats or booleans, the two arrays of `parse_dates`, or None for plain text."""
+
 def parse_dates(text: bytes, lengths: NDArray[np.uint32], order: str) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
     """Microseconds since 1970, with the least int64 for what is no date, and the nanoseconds beyond them."""
 
 def case_buckets(text: bytes, lengths: NDArray[np.uint32], buckets: int) -> NDArray[np.uint32]: ...
-def number_texts(text: bytes, lengths: NDArray[np.uint32]) -> NDArray[np.uint32]: ...
+def number_texts(text: bytes, lengths: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """The number of each value in order of first appearance, and where each number first appears."""
+
 def order_rows(
     case_of_row: NDArray[np.uint32], times: NDArray[np.int64]
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:

@@ -1,19 +1,14 @@
 """From parts to a log that holds every event."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-
-import polars as pl
 
 from procmine.logs.account import Account
-from procmine.logs.attributes import typed
 from procmine.logs.cases import Cases, roles_first
 from procmine.logs.cleaning import clean, time_format
 from procmine.logs.frames import stacked
 from procmine.logs.lifecycle import completions, has_complete
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
-from procmine.logs.roles import RESERVED
 
 UNTIMED_ROWS = "rows with no time, which stay behind the row before them in their case"
 
@@ -43,19 +38,6 @@ def assemble(parts: Sequence[Part], options: ReadOptions) -> tuple[Cases, Accoun
         groups.append(Cases.from_table(rows).with_case_columns(case_columns))
     log = Cases.joined(groups)
 
-    if all(part.text_columns is not None for part in parts):
-        text = {name for part in parts for name in part.text_columns or ()}
-        dates = account.format.get("dates", "")
-        log = replace(log, events=_typed(log.events, text, "", dates), cases=_typed(log.cases, text, "case:", dates))
     if options.lifecycle == "complete" and has_complete(log.events):
         log = completions(log, account)
     return log, account
-
-
-def _typed(frame: pl.DataFrame, text: set[str], prefix: str, date_format: str) -> pl.DataFrame:
-    return pl.DataFrame(
-        [
-            column if column.name in RESERVED or prefix + column.name in text else typed(column, date_format)
-            for column in frame
-        ]
-    )

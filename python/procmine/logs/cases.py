@@ -27,9 +27,10 @@ class Cases:
     @classmethod
     def from_table(cls, rows: pl.DataFrame) -> Self:
         """Cases in order of first appearance, each sorted by time with ties in the order of the rows."""
-        order, offsets = order_rows(number_texts(*packed(rows["case"])), sort_keys(rows))
+        names, codes = coded(rows["case"])
+        order, offsets = order_rows(codes, sort_keys(rows))
         events = rows if _ascends(order) else rows.rechunk()[order]
-        return cls(events, events["case"].gather(offsets[:-1]).to_frame(), offsets)
+        return cls(events, names.to_frame(), offsets)
 
     @classmethod
     def from_grouped(cls, events: pl.DataFrame, cases: pl.DataFrame, case_of_event: NDArray[np.uint32]) -> Self:
@@ -105,10 +106,8 @@ def _ascends(rows: NDArray[np.uint32]) -> bool:
 
 def coded(text: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
     """The distinct values in order of first appearance, and the position of each value among them."""
-    codes = number_texts(*packed(text))
-    rows = np.zeros(int(codes.max()) + 1 if len(codes) else 0, np.uint32)
-    rows[codes] = np.arange(len(codes), dtype=np.uint32)
-    return text.gather(rows), codes
+    codes, firsts = number_texts(*packed(text))
+    return text[firsts], codes
 
 
 def sort_keys(events: pl.DataFrame) -> NDArray[np.int64]:

@@ -68,16 +68,14 @@ def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -
 
 def _good_rows(part: Part, faults: dict[str, tuple[pl.Series, str]], options: ReadOptions) -> NDArray[np.bool_]:
     kept = np.ones(len(part.rows), bool)
-    if part.cases is None:
-        kept = np.logical_or.reduce([column.is_not_null().to_numpy() for column in part.rows])
-    found = {fault: kept & rows.to_numpy() for fault, (rows, _) in faults.items()}
+    found = {fault: rows.to_numpy() for fault, (rows, _) in faults.items()}
     first = {fault: int(rows.argmax()) for fault, rows in found.items() if rows.any()}
     if first and not options.skip_bad_rows:
         fault = min(first, key=first.__getitem__)
         row = part.rows[first[fault]]
         names = [name for names in part.roles.filled().values() for name in names] if part.roles else []
         names = list(dict.fromkeys(names + row.columns))
-        text = ", ".join(as_text(row[name])[0] or "" for name in names).rstrip(", ")
+        text = ", ".join("" if row[name].has_nulls() else str(row[name][0]) for name in names).rstrip(", ")
         raise bad_row(f"{part.source}: {part.place(first[fault])}", f"has {fault}", text, faults[fault][1])
     for fault, rows in found.items():
         part.account.left_out[f"rows with {fault}"] += int((rows & kept).sum())
@@ -87,7 +85,7 @@ def _good_rows(part: Part, faults: dict[str, tuple[pl.Series, str]], options: Re
 
 def _joined_names(rows: pl.DataFrame, names: tuple[str, ...]) -> pl.Series:
     texts = [as_text(rows[name]) for name in names]
-    texts = [with_nulls(text, (text.str.len_bytes() == 0).fill_null(False)) for text in texts]
+    texts = [with_nulls(text, text.eq_missing("")) for text in texts]
     if len(texts) == 1:
         return texts[0]
     # A part may be missing, as the lifecycle often is, but the others keep their places.

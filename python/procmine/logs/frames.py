@@ -37,7 +37,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def with_nulls(column: pl.Series, missing: pl.Series | NDArray[np.bool_]) -> pl.Series:
-    return column.scatter(np.flatnonzero(missing), None) if missing.any() else column
+    return column.clone().scatter(np.flatnonzero(missing), None) if missing.any() else column
 
 
 def fits_nanoseconds(times: pl.Series) -> bool:
@@ -46,6 +46,8 @@ def fits_nanoseconds(times: pl.Series) -> bool:
 
 def common_type(columns: Sequence[pl.Series]) -> list[pl.Series]:
     """The columns in one type that loses nothing: the finest time, a float for mixed numbers, or else text."""
+    if len(columns) == 1:
+        return list(columns)
     filled = [column for column in columns if column.null_count() < len(column)] or columns[:1]
     types = {column.dtype for column in filled}
     target: Any
@@ -70,7 +72,12 @@ def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 
 def nulls(name: str, length: int, dtype: Any = pl.String) -> pl.Series:
-    return pl.Series(name, [], dtype).clear(length)
+    return pl.Series(name, [None], dtype).new_from_index(0, length)
+
+
+def spread(values: pl.Series, codes: NDArray[np.uint32]) -> pl.Series:
+    """The value that each code stands for, counting from one, and null for zero."""
+    return pl.Series(values.name, [None], values.dtype).extend(values)[codes]
 
 
 def lists(items: pl.Series, starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> pl.Series:

@@ -24,8 +24,6 @@ class Part:
     place: Callable[[int], str]
     """Where a row stands in the file, for a message."""
     account: Account
-    text_columns: frozenset[str] | None = None
-    """Given if the format has no types, so that attributes get theirs from their values: those that must stay text."""
     cases: pl.DataFrame | None = None
     """The cases and their attributes, if the file says itself where each begins. Then its order is kept."""
     case_of_row: NDArray[np.uint32] | None = None
@@ -39,7 +37,7 @@ class Part:
 
 
 def table_roles(rows: pl.DataFrame, options: ReadOptions) -> Roles | None:
-    return None if is_variant_table(rows.columns, options) else find_roles(rows.head(1000), options)
+    return None if is_variant_table(rows.columns, options) else find_roles(rows, options)
 
 
 def bad_row(place: str, fault: str, text: str, remedy: str = "") -> LogError:

@@ -1,5 +1,6 @@
 """Which columns hold the case, the activity and the times."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import polars as pl
 from procmine.errors import LogError
 from procmine.logs.frames import as_text, listing
 from procmine.logs.options import ReadOptions, option
-from procmine.logs.times import looks_like_dates
+from procmine.logs.times import looks_like_dates, parse_times
 
 XES_KEYS = {
     "case": "case:concept:name",
@@ -50,6 +51,7 @@ _USUAL = {
     "variant": ["variant|trace|sequence|activities|path"],
     "count": ["cases|counts?|frequency|(absolute|case)frequency|casecount|numberofcases|n"],
 }
+SAMPLED_VALUES = 20
 _CLOCK = r"^\s*\d{1,2}:\d\d"
 
 
@@ -67,6 +69,7 @@ class Roles:
         return {role: names for role, names in vars(self).items() if names}
 
 
+@functools.lru_cache(4096)
 def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
@@ -137,13 +140,18 @@ def _time_roles(rows: pl.DataFrame, free: list[str], options: ReadOptions) -> tu
     end = named("timestamp", options.timestamp or (), rows.columns)
     start = named("start_timestamp", options.start_timestamp or (), rows.columns)
     free = [name for name in free if name not in end + start]
+
+    def by_name(role: str, among: list[str]) -> tuple[str, ...]:
+        # A column named "completed" or "begin" may as well hold flags or names.
+        found = usual(role, among)
+        if doubtful := [name for name in found if not _may_be_times(rows[name], options)]:
+            return by_name(role, [name for name in among if name not in doubtful])
+        return _with_twin(rows, _only(role, _without_twins(rows, found)), free)
+
     if options.timestamp is None:
-        # A column named "completed" or "finish" may as well hold flags or names.
-        plausible = [name for name in free if options.timestamp_format or _may_be_times(rows[name])]
-        end = _with_twin(rows, _only("timestamp", _without_twins(rows, usual("timestamp", plausible))), free)
+        end = by_name("timestamp", free)
     if options.start_timestamp is None and options.timestamp != ():
-        others = [name for name in free if name not in end and _may_be_times(rows[name])]
-        start = _with_twin(rows, _only("start_timestamp", _without_twins(rows, usual("start_timestamp", others))), free)
+        start = by_name("start_timestamp", [name for name in free if name not in end])
     if options.timestamp is None and not end:
         if start:
             return start, ()
@@ -151,8 +159,11 @@ def _time_roles(rows: pl.DataFrame, free: list[str], options: ReadOptions) -> tu
     return end, start
 
 
-def _may_be_times(column: pl.Series) -> bool:
-    return bool(re.search("time|date|stempel|datum|^ts$", plain(column.name))) or looks_like_dates(column)
+def _may_be_times(column: pl.Series, options: ReadOptions) -> bool:
+    if re.search("time|date|stempel|datum|^ts$", plain(column.name)) or looks_like_dates(column):
+        return True
+    format = options.timestamp_format
+    return format is not None and parse_times(column.drop_nulls().head(SAMPLED_VALUES), format).count() > 0
 
 
 def _only(role: str, candidates: list[str]) -> tuple[str, ...]:

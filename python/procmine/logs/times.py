@@ -1,5 +1,6 @@
 """From columns of dates, in whatever form, to instants in UTC. One format must fit a whole column."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
@@ -51,8 +52,8 @@ def looks_like_dates(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return column.dtype in (pl.Datetime, pl.Date)
     values = column.drop_nulls().head(20)
-    values = with_nulls(values, ~values.str.contains(r"[:/-]|\d{4}\D|\D\d{4}"))
-    return any(2 * _by_order(values, order).count() > len(values) for order in ORDERS)
+    marked = pl.Series([value for value in values if re.search(r"\d[:/.-]|\d{4}\D|\D\d{4}", value)], dtype=pl.String)
+    return 2 * len(marked) > len(values) and any(2 * _by_order(marked, order).count() > len(values) for order in ORDERS)
 
 
 def settle_format(columns: Iterable[tuple[str, pl.Series]]) -> str:
@@ -138,7 +139,7 @@ def in_utc(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.Datetime) and column.dtype.time_unit == "ns":
         nanos = column.to_physical()
         return nanos.cast(UTC_NANOS) if (nanos % 1000 != 0).any() else (nanos // 1000).cast(UTC_MICROS)
-    return column.dt.epoch("us").cast(UTC_MICROS)
+    return column if column.dtype == UTC_MICROS else column.dt.epoch("us").cast(UTC_MICROS)
 
 
 def _by_order(text: pl.Series, order: str) -> pl.Series:

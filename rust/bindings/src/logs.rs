@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use procmine_core::log::values::{self, Values};
 use procmine_core::log::{self, Texts, cases, dates, delimited, xml};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -114,24 +115,82 @@ impl XmlReader {
     }
 }
 
+#[pyclass(module = "procmine._core.logs")]
+struct TableReader(delimited::Reader);
+
+#[pymethods]
+impl TableReader {
+    #[new]
+    fn new(separator: u8, width: usize, header: Vec<u8>, first_row: u64) -> Self {
+        Self(delimited::Reader::new(delimited::Layout { separator, width, header }, first_row))
+    }
+
+    fn feed(&mut self, py: Python<'_>, block: &[u8], is_last: bool) -> PyResult<()> {
+        run(py, None, |monitor| self.0.feed(block, is_last, monitor))
+    }
+
+    fn take(&mut self, py: Python<'_>) -> PyResult<Table> {
+        let delimited::Table { columns, numbers, ragged, first_ragged, repeats, trimmed } = self.0.take();
+        let column = |mut column: delimited::Column| {
+            let codes = std::mem::take(&mut column.codes).into_pyarray(py).unbind();
+            TableColumn { codes, column }
+        };
+        let columns = PyList::new(py, columns.into_iter().map(column))?.unbind();
+        Ok(Table { columns, numbers: numbers.into_pyarray(py).unbind(), ragged, first_ragged, repeats, trimmed })
+    }
+}
+
 #[pyclass(frozen, get_all, module = "procmine._core.logs")]
-struct TidyRows {
-    rewritten: Option<Py<PyBytes>>,
-    consumed: usize,
-    lines: Py<PyArray1<u64>>,
-    next_line: u64,
-    ragged: Vec<(u64, String)>,
+struct Table {
+    columns: Py<PyList>,
+    numbers: Py<PyArray1<u64>>,
+    ragged: u64,
+    first_ragged: Option<(u64, String)>,
+    repeats: u64,
     trimmed: u64,
-    quoted: Vec<bool>,
+}
+
+#[pyclass(frozen, module = "procmine._core.logs")]
+struct TableColumn {
+    #[pyo3(get)]
+    codes: Py<PyArray1<u32>>,
+    column: delimited::Column,
+}
+
+#[pymethods]
+impl TableColumn {
+    #[getter]
+    fn has_quotes(&self) -> bool {
+        self.column.has_quotes
+    }
+
+    #[pyo3(signature = (most = usize::MAX))]
+    fn words<'py>(&self, py: Python<'py>, most: usize) -> PyResult<Bound<'py, PyList>> {
+        PyList::new(py, self.column.words().iter().take(most).map(String::from_utf8_lossy))
+    }
+
+    fn values(&self, py: Python<'_>, only_iso_dates: bool) -> PyResult<Option<Vec<Py<PyAny>>>> {
+        let infer = if only_iso_dates { values::year_first_dates } else { values::infer };
+        Ok(run(py, None, |_| Ok(infer(&self.column.words())))?.map(|values| arrays(py, values)))
+    }
+}
+
+fn arrays(py: Python<'_>, values: Values) -> Vec<Py<PyAny>> {
+    fn array<T: numpy::Element>(py: Python<'_>, values: Vec<T>) -> Py<PyAny> {
+        values.into_pyarray(py).into_any().unbind()
+    }
+    match values {
+        Values::Integers(values) => vec![array(py, values)],
+        Values::Floats(values) => vec![array(py, values)],
+        Values::Booleans(values) => vec![array(py, values)],
+        Values::Dates(micros, nanos) => vec![array(py, micros), array(py, nanos)],
+    }
 }
 
 #[pyfunction]
-fn tidy_rows(py: Python<'_>, text: &[u8], separator: u8, width: usize, line: u64, is_last: bool) -> PyResult<TidyRows> {
-    let layout = delimited::Layout { separator, width };
-    let delimited::Rows { rewritten, consumed, lines, next_line, ragged, trimmed, quoted } =
-        run(py, None, |monitor| delimited::tidy(text, layout, line, is_last, monitor))?;
-    let rewritten = rewritten.map(|text| PyBytes::new(py, &text).unbind());
-    Ok(TidyRows { rewritten, consumed, lines: lines.into_pyarray(py).unbind(), next_line, ragged, trimmed, quoted })
+fn infer_values(py: Python<'_>, text: &[u8], lengths: PyReadonlyArray1<u32>) -> PyResult<Option<Vec<Py<PyAny>>>> {
+    let lengths = lengths.as_slice()?;
+    Ok(run(py, None, |_| Ok(values::infer(&Texts::new(text, lengths)?)))?.map(|values| arrays(py, values)))
 }
 
 #[pyfunction]
@@ -164,9 +223,14 @@ fn case_buckets<'py>(
 }
 
 #[pyfunction]
-fn number_texts<'py>(py: Python<'py>, text: &[u8], lengths: PyReadonlyArray1<u32>) -> PyResult<Array<'py, u32>> {
+fn number_texts<'py>(
+    py: Python<'py>,
+    text: &[u8],
+    lengths: PyReadonlyArray1<u32>,
+) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
     let lengths = lengths.as_slice()?;
-    Ok(run(py, None, |monitor| Texts::new(text, lengths)?.numbers(monitor))?.into_pyarray(py))
+    let (numbers, firsts) = run(py, None, |monitor| Texts::new(text, lengths)?.numbers(monitor))?;
+    Ok((numbers.into_pyarray(py), firsts.into_pyarray(py)))
 }
 
 #[pyfunction]
@@ -198,10 +262,12 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_ACTIVITIES", log::MAX_ACTIVITIES)?;
     module.add("MAX_ATTRIBUTES", xml::MAX_ATTRIBUTES)?;
     module.add_class::<Gunzip>()?;
-    module.add_class::<TidyRows>()?;
+    module.add_class::<Table>()?;
+    module.add_class::<TableColumn>()?;
+    module.add_class::<TableReader>()?;
     module.add_class::<XmlContent>()?;
     module.add_class::<XmlReader>()?;
-    module.add_function(wrap_pyfunction!(tidy_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(infer_values, module)?)?;
     module.add_function(wrap_pyfunction!(parse_dates, module)?)?;
     module.add_function(wrap_pyfunction!(case_buckets, module)?)?;
     module.add_function(wrap_pyfunction!(number_texts, module)?)?;

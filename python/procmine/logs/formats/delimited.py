@@ -4,24 +4,26 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, compress, islice
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine._core.logs import TidyRows, tidy_rows
+from procmine._core.logs import Table, TableColumn, TableReader
 from procmine.errors import LimitError, LogError
 from procmine.logs.account import Account
-from procmine.logs.formats.header import SEARCHED_ROWS, TRIMMED_ROWS, column_names, data_rows, find_header
-from procmine.logs.formats.unpacking import ahead, wrong_encoding
+from procmine.logs.attributes import from_arrays, holds_names
+from procmine.logs.formats.header import SEARCHED_ROWS, column_names, find_header
+from procmine.logs.frames import spread
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row, table_roles
+from procmine.logs.roles import SAMPLED_VALUES, Roles
 from procmine.logs.spreadsheet import without_apostrophe
 
 _SEPARATORS = ",;\t|"
 # In a file that procmine wrote, a number or a date is never in quotes. Other programs quote everything.
-_OWN_HEADER = "case,activity,timestamp,"
+_OWN_HEADER = b"case,activity,timestamp,"
 _SAMPLE_BYTES = 1 << 17
 
 
@@ -29,87 +31,93 @@ _SAMPLE_BYTES = 1 << 17
 class _Layout:
     separator: str
     header: list[str]
-    header_line: int
-    lines: int
-    """The lines up to the end of the header."""
+    header_row: int
+    written_header: bytes
     length: int
-    quotes_mean_text: bool
+    """The bytes up to the end of the header."""
+
+
+@dataclass(frozen=True)
+class _Place:
+    numbers: NDArray[np.uint64]
+
+    def __call__(self, row: int) -> str:
+        return f"row {self.numbers[row]}"
 
 
 def read_parts(text: Iterator[bytes], source: str, found: dict[str, str], options: ReadOptions) -> Iterator[Part]:
     first = next(text)
     layout = _find_layout(first, options)
-    found |= {"file": "CSV", "separator": repr(layout.separator), "header row": str(layout.header_line)}
     names, roles = column_names(layout.header), None
-    for regular, tidy in ahead(_tidied(chain([first[layout.length :]], text), layout)):
-        account = Account([source], dict(found))
-        rows = _parsed(regular, names, layout.separator)
-        rows = pl.DataFrame(list(map(without_apostrophe, rows))) if b"'" in regular else rows
-        rows, kept = data_rows(rows, layout.header, account)
-        roles = roles or table_roles(rows, options)
-        for line, row in () if options.skip_bad_rows else tidy.ragged:
-            raise bad_row(f"row {line}", f"does not have the header's {len(names)} fields", row)
-        account.left_out["rows that do not match the header"] += len(tidy.ragged)
-        account.remarks[TRIMMED_ROWS] += tidy.trimmed
-        text_columns = frozenset(compress(names, tidy.quoted) if layout.quotes_mean_text else ())
-        yield Part(rows, roles, _Place(tidy.lines if kept is None else tidy.lines[kept]), account, text_columns)
+    kind = {} if "file" in found else {"file": "CSV", "separator": repr(layout.separator)}
+    for table in _tables(chain([first[layout.length :]], text), layout, options.stream):
+        account = Account([source], kind | found | {"header row": str(layout.header_row)})
+        titled = zip(names, table.columns, layout.header, strict=True)
+        columns = {name: column for name, column, title in titled if title or column.words(1)}
+        roles = roles or table_roles(_sample(columns), options)
+        if table.first_ragged and not options.skip_bad_rows:
+            number, row = table.first_ragged
+            raise bad_row(f"row {number}", f"does not have the header's {len(names)} fields", row)
+        account.left_out.update(
+            {"rows that do not match the header": table.ragged, "repeats of the header": table.repeats}
+        )
+        account.remarks["rows with spaces around a field, which were removed"] += table.trimmed
+        rows = pl.DataFrame(dict(_series(columns, roles, layout, account, options)))
+        yield Part(rows, roles, _Place(table.numbers), account)
 
 
-def _tidied(blocks: Iterator[bytes], layout: _Layout) -> Iterator[tuple[bytes, TidyRows]]:
-    """Runs of whole rows as regular CSV, each below a header of plain names."""
-    # Without a header, polars would take a row that starts like packed data for that.
-    header = layout.separator.join(_plain_names(len(layout.header))).encode() + b"\n"
-    pending, line = b"", layout.lines + 1
+def _tables(blocks: Iterator[bytes], layout: _Layout, in_parts: bool) -> Iterator[Table]:
+    reader = TableReader(ord(layout.separator), len(layout.header), layout.written_header, layout.header_row + 1)
     block: bytes | None = next(blocks)
     while block is not None:
-        pending, block = pending + block, next(blocks, None)
-        tidy = tidy_rows(pending, ord(layout.separator), len(layout.header), line, block is None)
-        yield header + (memoryview(pending)[: tidy.consumed] if tidy.rewritten is None else tidy.rewritten), tidy
-        pending, line = pending[tidy.consumed :], tidy.next_line
+        current, block = block, next(blocks, None)
+        reader.feed(current, block is None)
+        if in_parts or block is None:
+            yield reader.take()
 
 
-def _plain_names(width: int) -> list[str]:
-    return [f"c{position}" for position in range(width)]
+def _sample(columns: dict[str, TableColumn]) -> pl.DataFrame:
+    """The first values of each column, which need not be from the same rows."""
+    padding = [None] * SAMPLED_VALUES
+    values = {name: [*column.words(SAMPLED_VALUES), *padding][:SAMPLED_VALUES] for name, column in columns.items()}
+    return pl.DataFrame(values, dict.fromkeys(columns, pl.String))
 
 
-@dataclass(frozen=True)
-class _Place:
-    lines: NDArray[np.uint64]
-
-    def __call__(self, row: int) -> str:
-        return f"row {self.lines[row]}"
-
-
-def _parsed(regular: bytes, names: list[str], separator: str) -> pl.DataFrame:
-    schema = dict.fromkeys(_plain_names(len(names)), pl.String)
-    try:
-        rows = pl.read_csv(regular, separator=separator, schema=schema, null_values=[""])
-    except pl.exceptions.ComputeError as error:
-        if "utf" in str(error).lower():
-            raise wrong_encoding("utf-8") from error
-        raise
-    rows.columns = names
-    return rows
+def _series(
+    columns: dict[str, TableColumn], roles: Roles | None, layout: _Layout, account: Account, options: ReadOptions
+) -> Iterator[tuple[str, pl.Series]]:
+    """Attributes get their types here, while each value is held only once. So do times that leave no doubt."""
+    playing = set(columns) if roles is None else {name for names in roles.filled().values() for name in names}
+    times = [roles.timestamp, roles.start_timestamp] if roles and not options.timestamp_format else []
+    for name, column in columns.items():
+        arrays = None
+        if name in playing:
+            if (name,) in times and column.words(1) and (arrays := column.values(only_iso_dates=True)):
+                account.format["dates"] = "year-first"
+        elif options.stream:
+            continue
+        elif not (holds_names(name) or (column.has_quotes and layout.written_header.startswith(_OWN_HEADER))):
+            arrays = column.values(only_iso_dates=False)
+        values = from_arrays(arrays) if arrays else without_apostrophe(pl.Series(column.words(), dtype=pl.String))
+        yield name, spread(values, column.codes)
 
 
 def _find_layout(text: bytes, options: ReadOptions) -> _Layout:
     lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)
-    decoded = [line.decode(errors="replace") for line in lines]
-    declared = re.match(r'"?sep=(.)', decoded[0], re.IGNORECASE)
-    separators = options.separator or (declared[1] if declared and declared[1].isascii() else _SEPARATORS)
+    declared = re.match(rb'"?sep=([\t -!#-~])', lines[0], re.IGNORECASE)
     layouts = []
-    for separator in separators:
+    for separator in options.separator or (declared[1].decode() if declared else _SEPARATORS):
+        decoded = (line.decode(errors="replace") for line in lines)
         reader = csv.reader(decoded, delimiter=separator, skipinitialspace=separator != " ")
         rows = [(row, reader.line_num) for row in islice(reader, SEARCHED_ROWS)]
         score, position = find_header([row for row, _ in rows], options)
         (row, end), start = rows[position], rows[position - 1][1] if position else 0
-        written = "".join(decoded[start:end])
-        header = [cell if '"' + cell.replace('"', '""') + '"' in written else cell.strip() for cell in row]
-        length = sum(map(len, lines[:end]))
-        layouts.append((score, _Layout(separator, header, start + 1, end, length, written.startswith(_OWN_HEADER))))
+        written = b"".join(lines[start:end]).rstrip(b"\r\n")
+        header = [cell if b'"%s"' % cell.encode().replace(b'"', b'""') in written else cell.strip() for cell in row]
+        layouts.append((score, _Layout(separator, header, position + 1, written, sum(map(len, lines[:end])))))
     layout = max(layouts, key=lambda pair: pair[0])[1]
     if layout.length == _SAMPLE_BYTES:
         raise LimitError(f"no header ends within the limit of the first {_SAMPLE_BYTES:,} bytes")
     if not any(layout.header):
-        raise LogError("the file is empty")
+        raise LogError(f"there is no header in the first {SEARCHED_ROWS} rows")
     return layout

@@ -85,11 +85,7 @@ def in_utf8(content: Iterator[bytes], encoding: str | None, found: dict[str, str
                 try:
                     block = decoder.decode(block).encode()
                 except UnicodeError as error:
-                    raise wrong_encoding(found["encoding"]) from error
+                    raise LogError(f"the text is not all in {encoding}; name its {option('encoding')}") from error
         yield block.removeprefix(codecs.BOM_UTF8) if number == 0 else block
     if decoder and decoder.getstate()[0]:
         raise LogError("the file is cut off in the middle of a character; export or copy it again")
-
-
-def wrong_encoding(encoding: str) -> LogError:
-    return LogError(f"the text is not all in {encoding}; name its encoding with {option('encoding')}")

@@ -2,19 +2,19 @@
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
 
-import numpy as np
 import polars as pl
 
 from procmine.errors import LogError
-from procmine.logs.account import Account
-from procmine.logs.formats.header import SEARCHED_ROWS, TRIMMED_ROWS, column_names, data_rows, find_header
+from procmine.logs.formats import delimited
+from procmine.logs.formats.header import SEARCHED_ROWS, find_header
 from procmine.logs.formats.unpacking import blocks
-from procmine.logs.frames import check_cells, listing, with_nulls
+from procmine.logs.frames import check_cells, listing
 from procmine.logs.options import ReadOptions, option
-from procmine.logs.parts import Part, table_roles
+from procmine.logs.parts import Part
 from procmine.logs.roles import matching
-from procmine.logs.spreadsheet import without_apostrophe
 
 # A cell that holds only a time of day is a moment of the spreadsheet's day zero.
 _DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "
@@ -48,23 +48,17 @@ def _column_number(letters: str) -> int:
 
 
 def read_parts(content: bytes, source: str, options: ReadOptions) -> Iterator[Part]:
-    name, cells, position = _log_sheet(content, options)
-    account = Account([source], {"file": "workbook", "sheet": name, "header row": str(position + 1)})
-    header = [(cell or "").strip() for cell in cells.row(position)]
-    written = cells[position + 1 :]
-    trimmed = written.select(pl.all().str.strip_chars())
-    account.remarks[TRIMMED_ROWS] += int((trimmed != written).select(pl.any_horizontal(pl.all())).to_series().sum())
-    columns = [
-        with_nulls(without_apostrophe(column).str.replace(_DAY_ZERO, ""), column.eq_missing("")) for column in trimmed
-    ]
-    rows, kept = data_rows(pl.DataFrame(dict(zip(column_names(header), columns, strict=True))), header, account)
-    positions = range(len(rows)) if kept is None else np.flatnonzero(kept)
-    roles = table_roles(rows, options)
-    yield Part(rows, roles, lambda row: f"row {positions[row] + position + 2}", account, frozenset())
+    """The sheet that holds the log is read as the CSV that it stands for, with its dates in ISO form."""
+    name, cells = _log_sheet(content, options)
+    text = cells.select(pl.all().str.replace(_DAY_ZERO, "")).write_csv(include_header=False, separator="\t").encode()
+    blocks_of_text = blocks(BytesIO(text).read)
+    return delimited.read_parts(
+        blocks_of_text, source, {"file": "workbook", "sheet": name}, replace(options, separator="\t")
+    )
 
 
-def _log_sheet(content: bytes, options: ReadOptions) -> tuple[str, pl.DataFrame, int]:
-    """The name, the cells and the header's position of the one sheet that holds a log."""
+def _log_sheet(content: bytes, options: ReadOptions) -> tuple[str, pl.DataFrame]:
+    """The name and the cells of the one sheet that holds a log."""
     import fastexcel
 
     try:
@@ -88,4 +82,4 @@ def _log_sheet(content: bytes, options: ReadOptions) -> tuple[str, pl.DataFrame,
     if len(logs := [name for name, ((score, _), _) in headers.items() if score == 2]) > 1:
         raise LogError(f"the sheets {listing(logs)} each hold a log; name one with {option('sheet')}")
     best = max(headers, key=lambda name: headers[name][0])
-    return best, sheets[best], headers[best][1]
+    return best, sheets[best]

@@ -12,8 +12,19 @@ from numpy.typing import NDArray
 from procmine._core.logs import XmlContent, XmlReader
 from procmine.errors import LogError
 from procmine.logs.account import Account
+from procmine.logs.attributes import typed
 from procmine.logs.formats.escapes import ESCAPED_KEY, unescaped
-from procmine.logs.frames import as_text, check_cells, common_type, distinct_names, listing, lists, nulls, with_nulls
+from procmine.logs.frames import (
+    as_text,
+    check_cells,
+    common_type,
+    distinct_names,
+    listing,
+    lists,
+    nulls,
+    spread,
+    with_nulls,
+)
 from procmine.logs.options import ReadOptions, is_encoding, option
 from procmine.logs.parts import Part
 from procmine.logs.roles import RESERVED, XES_KEYS, Roles, named, usual
@@ -80,8 +91,13 @@ def _part(content: XmlContent, cases_before: int, roles: Roles | None, account: 
         return f"event {row - offsets[case_of_row[row]] + 1} of case {names[int(case_of_row[row])]!r}"
 
     rows, case_rows = pl.DataFrame(events), pl.DataFrame([names, *attributes])
-    untyped = frozenset[str]() if content.is_mxml else None
-    return Part(rows, roles, place, account, untyped, case_rows, case_of_row, log_attributes=log_attributes)
+    if content.is_mxml:
+        playing = {"case", *(name for names_of_role in roles.filled().values() for name in names_of_role)}
+        rows, case_rows = (
+            pl.DataFrame([column if column.name in playing else typed(column) for column in frame])
+            for frame in (rows, case_rows)
+        )
+    return Part(rows, roles, place, account, case_rows, case_of_row, log_attributes=log_attributes)
 
 
 def _needed(content: XmlContent, options: ReadOptions) -> list[_Sparse]:
@@ -167,14 +183,17 @@ def _column(kinds: dict[str, _Values], words: pl.Series, length: int) -> pl.Seri
             beyond = np.zeros(len(rows), np.uint16)
             beyond[np.searchsorted(rows, nanoseconds[0])] = nanoseconds[1]
             column = instants(values, beyond)
+        elif kind == "Text":
+            column = words[values.astype(np.uint32)]
         else:
             column = pl.Series(
                 values != 0 if kind == "Boolean" else values.view(np.float64 if kind == "Float" else int)
             )
         if len(rows) < length:
-            position = nulls("", length, pl.UInt32).scatter(rows, np.arange(len(rows), dtype=np.uint32))
-            column = column.gather(position)
-        columns.append(words.gather(column) if kind == "Text" else column)
+            codes = np.zeros(length, np.uint32)
+            codes[rows] = np.arange(1, len(rows) + 1, dtype=np.uint32)
+            column = spread(column, codes)
+        columns.append(column)
     first, *others = common_type(columns)
     for other in others:
         first = first.fill_null(other)

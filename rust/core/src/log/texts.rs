@@ -1,14 +1,17 @@
 //! A column of text, borrowed from one buffer.
 
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::{Error, Monitor, Result};
 
 /// Values laid end to end.
 pub struct Texts<'a> {
     bytes: &'a [u8],
-    offsets: Vec<usize>,
+    offsets: Cow<'a, [usize]>,
 }
 
 impl<'a> Texts<'a> {
@@ -24,28 +27,52 @@ impl<'a> Texts<'a> {
         if end != bytes.len() {
             return Err(Error::Log("the lengths do not match the text".into()));
         }
-        Ok(Self { bytes, offsets })
+        Ok(Self { bytes, offsets: offsets.into() })
     }
 
-    /// A number for each value, the same for equal ones, counted from zero in order of first appearance.
-    pub fn numbers(&self, monitor: &Monitor) -> Result<Vec<u32>> {
-        let mut known = FxHashMap::<&[u8], u32>::default();
-        let mut numbers = Vec::with_capacity(self.offsets.len());
-        let mut previous = None;
-        for span in self.offsets.windows(2) {
-            let text = &self.bytes[span[0]..span[1]];
-            let number = match previous {
-                Some((same, number)) if same == text => number,
-                _ => {
-                    monitor.check()?;
-                    let next = known.len() as u32;
-                    *known.entry(text).or_insert(next)
-                }
-            };
-            previous = Some((text, number));
-            numbers.push(number);
+    pub(super) fn from_offsets(bytes: &'a [u8], offsets: &'a [usize]) -> Self {
+        Self { bytes, offsets: offsets.into() }
+    }
+
+    /// The values.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        self.offsets.windows(2).map(|span| &self.bytes[span[0]..span[1]])
+    }
+
+    /// A number for each value, the same for equal ones, counted from zero in order of first appearance,
+    /// and the position of each number's first value.
+    pub fn numbers(&self, monitor: &Monitor) -> Result<(Vec<u32>, Vec<u32>)> {
+        let length = self.offsets.len() - 1;
+        let share = length.div_ceil(rayon::current_num_threads()).max(1 << 14);
+        let mut numbers = vec![0; length];
+        let number_share = |(index, numbers): (usize, &mut [u32])| {
+            let mut known = IndexSet::<&[u8], FxBuildHasher>::default();
+            let mut previous = None;
+            for (number, span) in numbers.iter_mut().zip(self.offsets[index * share..].windows(2)) {
+                let text = &self.bytes[span[0]..span[1]];
+                *number = match previous {
+                    Some((same, number)) if same == text => number,
+                    _ => monitor.check().map(|()| known.insert_full(text).0 as u32)?,
+                };
+                previous = Some((text, *number));
+            }
+            Ok(known)
+        };
+        let shares: Vec<_> = numbers.par_chunks_mut(share).enumerate().map(number_share).collect::<Result<_>>()?;
+        let mut shares = shares.into_iter();
+        let mut known = shares.next().unwrap_or_default();
+        for (texts, numbers) in shares.zip(numbers.chunks_mut(share).skip(1)) {
+            monitor.check()?;
+            let renumbered: Vec<_> = texts.into_iter().map(|text| known.insert_full(text).0 as u32).collect();
+            numbers.iter_mut().for_each(|number| *number = renumbered[*number as usize]);
         }
-        Ok(numbers)
+        let mut firsts = Vec::with_capacity(known.len());
+        for (position, &number) in numbers.iter().enumerate() {
+            if number as usize == firsts.len() {
+                firsts.push(position as u32);
+            }
+        }
+        Ok((numbers, firsts))
     }
 
     /// The values, in parallel.

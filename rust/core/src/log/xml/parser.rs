@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::MAX_DEPTH;
 use super::columns::{Content, Kind};
 use super::tags::{self, Element, Markup, Tag, Value};
-use crate::log::MAX_FIELD_BYTES;
+use crate::log::{MAX_FIELD_BYTES, wrong_encoding};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -271,10 +271,6 @@ fn within_limit(length: usize) -> Result<()> {
 
 fn xml_error(error: XmlError) -> Error {
     if matches!(error, XmlError::Encoding(_)) { wrong_encoding() } else { malformed(error) }
-}
-
-fn wrong_encoding() -> Error {
-    Error::Log("the text is not in the encoding that the file declares; name it with encoding= (--encoding)".into())
 }
 
 fn malformed(cause: impl Display) -> Error {
