@@ -12,8 +12,7 @@ import atheris
 with atheris.instrument_imports(include=["procmine"]):
     from procmine import LimitError, LogError, read_log
 
-from tests.logs.test_tables import CLEAN
-from tests.logs.test_xml import AWKWARD, MXML
+from tests.logs.samples import write_samples
 
 FOLDER = Path(tempfile.mkdtemp(prefix="procmine-fuzz-"))
 
@@ -34,8 +33,6 @@ def read(content):
 
 
 if __name__ == "__main__":
-    (FOLDER / "corpus").mkdir()
-    for number, sample in enumerate((AWKWARD.encode("latin-1"), MXML.encode(), CLEAN.encode())):
-        (FOLDER / "corpus" / str(number)).write_bytes(sample)
+    write_samples(FOLDER / "corpus")
     atheris.Setup([*sys.argv, f"-artifact_prefix={FOLDER}/", str(FOLDER / "corpus")], read)
     atheris.Fuzz()

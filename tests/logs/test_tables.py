@@ -178,6 +178,12 @@ def test_attributes_get_a_type_only_if_every_value_has_it(read):
     assert log.cases.to_dicts() == [{"case": "1", "size": 5}]
 
 
+def test_names_that_look_alike_stay_apart_and_are_pointed_out(read):
+    log = read("case,activity\n1,Pay out\n1,pay\xa0out\n1,Pay\n")
+    assert len(log.activities) == 3
+    assert "'Pay out' and 'pay\\xa0out': 2" in str(log.account)
+
+
 def test_start_and_end_columns(read):
     log = read("Case,Activity,Start,End\n1,a,2024-01-01,2024-01-05\n1,b,2024-01-02,2024-01-03\n1,c,2024-01-04,\n")
     assert traces(log) == {"1": ["b", "c", "a"]}

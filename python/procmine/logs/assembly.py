@@ -9,6 +9,7 @@ from procmine.logs.frames import stacked
 from procmine.logs.lifecycle import completions, has_complete
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
+from procmine.logs.roles import CASE_PREFIX
 
 UNTIMED_ROWS = "rows with no time, which stay behind the row before them in their case"
 
@@ -36,6 +37,8 @@ def assemble(parts: Sequence[Part], options: ReadOptions) -> tuple[Cases, Accoun
         declared = [part.case_columns for part in parts if part.cases is None]
         case_columns = declared[0] if declared.count(declared[0]) == len(declared) else None
         groups.append(Cases.from_table(rows).with_case_columns(case_columns))
+        varying = [name for name in groups[-1].events.columns if CASE_PREFIX.match(name)]
+        account.remarks["case columns that vary within a case, which stay with the events"] += len(varying)
     log = Cases.joined(groups)
 
     if options.lifecycle == "complete" and has_complete(log.events):

@@ -1,5 +1,7 @@
 """Reading a log."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
@@ -9,6 +11,7 @@ from procmine.errors import LogError
 from procmine.logs import cluster, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
+from procmine.logs.frames import shortened
 from procmine.logs.log import EventLog
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
@@ -81,7 +84,18 @@ def read_log(
         raise LogError(
             f"{', '.join(log.account.sources[:3]) or 'the source'}: the log is empty: it has no events{skipped}"
         )
+    log.account.remarks.update(_look_alikes(log.activities))
     return log
+
+
+def _look_alikes(activities: list[str]) -> dict[str, int]:
+    """A remark on names that a person may take for one. They stay apart, since only that person can tell."""
+    groups = defaultdict[str, list[str]](list)
+    for name in activities:
+        groups[" ".join(unicodedata.normalize("NFKC", name).casefold().split())].append(name)
+    alike = [names for names in groups.values() if len(names) > 1]
+    remark = "activities that differ only in letter case, spacing or how a letter is coded, such as {!a} and {!a}"
+    return {remark.format(*map(shortened, alike[0][:2])): sum(map(len, alike))} if alike else {}
 
 
 def _columns(names: Columns) -> tuple[str, ...] | None:

@@ -9,7 +9,7 @@ use super::dates::{self, Order};
 pub enum Values {
     /// Whole numbers with no leading zeros, so that `007` stays text.
     Integers(Vec<i64>),
-    /// Numbers with a decimal point or, where it cannot mark thousands, a decimal comma.
+    /// Numbers with a decimal point or comma and perhaps marks between thousands, where it is clear which is which.
     Floats(Vec<f64>),
     /// `true` and `false`, in any letter case.
     Booleans(Vec<bool>),
@@ -20,11 +20,9 @@ pub enum Values {
 /// The values of `texts`, none of which is empty, or `None` if they are just text.
 pub fn infer(texts: &Texts) -> Option<Values> {
     texts.iter().next()?;
-    let floats = |mark| all(texts, |text| float(text, mark)).map(Values::Floats);
     all(texts, integer)
         .map(Values::Integers)
-        .or_else(|| floats(b'.'))
-        .or_else(|| floats(b',').filter(|_| !texts.iter().all(may_have_thousands)))
+        .or_else(|| floats(texts).map(Values::Floats))
         .or_else(|| all(texts, boolean).map(Values::Booleans))
         .or_else(|| year_first_dates(texts))
         .or_else(|| year_last_dates(texts))
@@ -71,21 +69,38 @@ fn integer(text: &[u8]) -> Option<i64> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
-fn float(text: &[u8], mark: u8) -> Option<f64> {
-    let is_number = match whole_part(text) {
-        // A float would round a long account number.
-        Some((digits, [])) => digits <= 15,
-        Some((_, [first, rest @ ..])) => {
-            (*first == mark && leading_digits(rest) > 0) || matches!(rest, [b'-' | b'+', ..])
+fn floats(texts: &Texts) -> Option<Vec<f64>> {
+    match [b'.', b','].map(|mark| all(texts, |text| float(text, mark))) {
+        // 1.234 is taken as programs write it, but 1.250 is what a person writes for 1250.
+        [Some(point), Some(comma)] => {
+            let is_doubtful = |text: &[u8]| text.contains(&b',') || (text.contains(&b'.') && text.ends_with(b"0"));
+            (point == comma || !texts.iter().any(is_doubtful)).then_some(point)
         }
-        None => matches!(text, b"NaN" | b"inf" | b"-inf"),
-    };
-    let text = str::from_utf8(text).ok().filter(|_| is_number)?;
-    if mark == b',' { text.replacen(',', ".", 1).parse() } else { text.parse() }.ok()
+        [point, comma] => point.or(comma),
+    }
 }
 
-fn may_have_thousands(text: &[u8]) -> bool {
-    matches!(whole_part(text), Some((..=3, [] | [b',', _, _, _])))
+fn float(text: &[u8], mark: u8) -> Option<f64> {
+    let Some((mut digits, mut rest)) = whole_part(text) else {
+        return str::from_utf8(text).ok().filter(|text| ["NaN", "inf", "-inf"].contains(text))?.parse().ok();
+    };
+    let mut plain = text[..text.len() - rest.len()].to_vec();
+    let may_be_grouped = digits <= 3 && !matches!(plain[..], [b'0'] | [b'-', b'0']);
+    let group_marks: [&[u8]; 3] = [if mark == b'.' { b"," } else { b"." }, "\u{a0}".as_bytes(), "\u{202f}".as_bytes()];
+    while let Some(group) = group_marks.iter().find_map(|mark| rest.strip_prefix(*mark)) {
+        (may_be_grouped && leading_digits(group) == 3).then(|| plain.extend(&group[..3]))?;
+        (digits, rest) = (digits + 3, &group[3..]);
+    }
+    match rest {
+        // A float would round a long account number.
+        [] if digits <= 15 => {}
+        [first, fraction @ ..] if *first == mark && leading_digits(fraction) > 0 => {
+            plain.extend(b".".iter().chain(fraction))
+        }
+        [b'e' | b'E', b'-' | b'+', ..] => plain.extend(rest),
+        _ => return None,
+    }
+    str::from_utf8(&plain).ok()?.parse().ok()
 }
 
 fn boolean(text: &[u8]) -> Option<bool> {
@@ -107,13 +122,27 @@ mod tests {
         assert_eq!(inferred(&["0", "-12"]), Some(Integers(vec![0, -12])));
         assert_eq!(inferred(&["1", "2.5", "1e-3"]), Some(Floats(vec![1.0, 2.5, 0.001])));
         assert_eq!(inferred(&["1,250", "2,5"]), Some(Floats(vec![1.25, 2.5])));
+        assert_eq!(inferred(&["1.250", "1.000,5", "1\u{a0}000"]), Some(Floats(vec![1250.0, 1000.5, 1000.0])));
+        assert_eq!(inferred(&["1,250", "0.250"]), Some(Floats(vec![1250.0, 0.25])));
         assert_eq!(inferred(&["TRUE", "false"]), Some(Booleans(vec![true, false])));
         assert_eq!(inferred(&["01/01/1970"]), Some(Dates(vec![0], vec![0])));
     }
 
     #[test]
     fn what_a_type_could_change_stays_text() {
-        for text in ["007", "+49", "12e3", "1,250", "1.", "12345678901234567890", "2024-01", "01/02/2024", "13.1.10"] {
+        for text in [
+            "007",
+            "+49",
+            "12e3",
+            "1,250",
+            "1.250",
+            "1.2.3",
+            "1.",
+            "12345678901234567890",
+            "2024-01",
+            "01/02/2024",
+            "13.1.10",
+        ] {
             assert_eq!(inferred(&[text]), None, "{text}");
         }
     }
