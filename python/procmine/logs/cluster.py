@@ -40,22 +40,21 @@ class _Place:
 
 def count_variants(source: Any, options: ReadOptions, client: Any) -> Tally:
     try:
-        import dask
         import distributed
+        from dask.delayed import delayed
     except ImportError as error:
         raise OptionError("reading on a cluster needs Dask: pip install 'procmine[dask]'") from error
     if not isinstance(client, str | distributed.Client | None):
         raise OptionError(f"client must be a Dask client or the address of a scheduler, not {type(client).__name__}")
     pieces = list(_pieces(source))
+    connect: Any = distributed.Client
     try:
-        connection = (
-            distributed.Client(client, timeout=_CONNECT_SECONDS) if isinstance(client, str) else nullcontext(client)
-        )
+        connection = connect(client, timeout=_CONNECT_SECONDS) if isinstance(client, str) else nullcontext(client)
     except (OSError, ValueError) as error:
         raise OptionError(f"cannot reach a Dask scheduler at {client!r}: {error}") from error
     with connection as scheduler:
         try:
-            return _run(dask.delayed, pieces, options, scheduler)
+            return _run(delayed, pieces, options, scheduler)
         except distributed.KilledWorker as error:
             raise LimitError("workers keep dying on one piece of the log; give them more memory") from error
 

@@ -177,8 +177,8 @@ def _column(kinds: dict[str, _Values], words: pl.Series, length: int) -> pl.Seri
     columns = []
     for kind, (rows, values) in kinds.items():
         if kind == "List":
-            first, end = (np.searchsorted(items[0], rows, side) for side in ("left", "right"))
-            column = lists(words.gather(items[1]), first, end - first)
+            starts, ends = np.searchsorted(items[0], rows, "left"), np.searchsorted(items[0], rows, "right")
+            column = lists(words.gather(items[1]), starts, ends - starts)
         elif kind == "Date":
             beyond = np.zeros(len(rows), np.uint16)
             beyond[np.searchsorted(rows, nanoseconds[0])] = nanoseconds[1]
