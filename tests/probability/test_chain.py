@@ -87,6 +87,8 @@ def test_the_time_from_the_start_is_the_mean_duration(loans):
 def test_mistakes_are_named():
     with pytest.raises(ModelError, match=r"row of 'A' sums to 0\.5"):
         MarkovChain([[0.5]], ["A"])
+    with pytest.raises(ModelError, match="must map the next states"):
+        MarkovChain({"A": 1})
     with pytest.raises(ModelError, match="2 rows of 2"):
         MarkovChain([[1]], ["A", "B"])
     with pytest.raises(OptionError, match="did you mean 'a'"):

@@ -121,6 +121,13 @@ def test_version_1_of_the_chain_and_the_predictor_is_read():
     assert cases["probability"].to_list() == pytest.approx([0.8808, 0.1192, 1], abs=1e-4)
 
 
+def test_a_predictor_that_lacks_a_feature_is_refused(tmp_path):
+    text = (SAMPLES / "predictor-1.json").read_text().replace('"counted": [', '"counted": ["more", ')
+    (path := tmp_path / "predictor.json").write_text(text)
+    with pytest.raises(ModelError, match="do not match"):
+        read_predictor(path)
+
+
 def test_a_chain_and_a_predictor_are_saved_whole(tmp_path, loans, predictor):
     predictor.save(tmp_path / "predictor.json")
     assert read_predictor(tmp_path / "predictor.json").predict(loans).equals(predictor.predict(loans))

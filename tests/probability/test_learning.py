@@ -8,7 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benches.papers.bayesian import sprinkler
-from procmine import BayesianNetwork, EventLog, ImpossibleEvidenceError, LimitError, ModelError, OptionError, read_log
+from procmine import (
+    BayesianNetwork,
+    EventLog,
+    ImpossibleEvidenceError,
+    LimitError,
+    LogError,
+    ModelError,
+    OptionError,
+    read_log,
+)
 from tests.probability.strategies import (
     built,
     counted,
@@ -190,3 +199,8 @@ def test_a_wrong_option_is_named(options, message):
 def test_a_misspelt_state_in_training_data_is_an_error():
     with pytest.raises(OptionError, match="did you mean 'present'"):
         sprinkler().refit(pl.DataFrame({"Rain": ["absent", "presnt"]}))
+
+
+def test_a_table_of_events_is_not_taken_for_a_table_of_cases(loans):
+    with pytest.raises(LogError, match="read_log"):
+        BayesianNetwork.fit(loans.events)

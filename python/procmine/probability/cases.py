@@ -113,6 +113,8 @@ def log_variables(
 
 def table_variables(table: pl.DataFrame, states: Mapping[str, Sequence[str]]) -> Variables:
     """A node for each column but the case id, and for each other name in `states`, which is then never observed."""
+    if {"case", "activity"} <= set(table.columns) and table["case"].is_duplicated().any():
+        raise LogError("the table has a row for each event, not for each case; pass it to read_log first")
     variables = {}
     for column in table.drop("case", strict=False).drop(states, strict=False):
         found = variable_for(column, most_states=_MOST_COLUMN_STATES, bins=_BINS)

@@ -44,6 +44,8 @@ class MarkovChain:
         start: Mapping[str, float] | None = None,
         end: Mapping[str, float] | None = None,
     ) -> None:
+        if isinstance(table, Mapping) and not all(isinstance(row, Mapping) for row in table.values()):
+            raise ModelError("each row of the chain must map the next states to their chances")
         if states is None:
             if not isinstance(table, Mapping):
                 raise ModelError("name the states of the table, or use MarkovChain.fit to learn from a log")

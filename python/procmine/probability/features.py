@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine.errors import ModelError
 from procmine.logs import EventLog
 
 from .cases import attribute, seconds
@@ -77,6 +78,13 @@ class Features:
 
     recipe: Recipe
     variables: list[Variable]
+
+    def __post_init__(self) -> None:
+        recipe = self.recipe
+        timed = 3 * bool(recipe.timed) + len(set(recipe.timed) & set(recipe.counted))
+        counted = len(Variable("the recipe", tuple(recipe.counted)).states)
+        if len(self.variables) != 3 + timed + counted + len(recipe.attributes):
+            raise ModelError("its features do not match their recipe")
 
     @classmethod
     def fit(cls, recipe: Recipe, log: EventLog, ends: NDArray[np.int64]) -> tuple[Self, NDArray[np.uint8]]:
