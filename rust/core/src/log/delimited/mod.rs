@@ -156,7 +156,7 @@ mod tests {
         for _ in 0..3000 {
             let symbols = ["a", "é", ",", ",", "\"", "\"", " ", "\u{a0}", "\n", "\r"];
             let text: String = (0..24).map(|_| symbols[random.random_range(0..symbols.len())]).collect();
-            assert_eq!(read(text.as_bytes(), 100).ok(), read(text.as_bytes(), 3).ok(), "{text:?}");
+            assert!(read(text.as_bytes(), 100).ok() == read(text.as_bytes(), 3).ok(), "{text:?}");
         }
     }
 }

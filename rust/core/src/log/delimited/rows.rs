@@ -159,7 +159,8 @@ fn awkward_field(text: &[u8], start: usize, end: usize, separator: u8) -> Option
     if open < end && text[open] == b'"' {
         let close = closing_quote(text, open)?;
         let after = plain_end(text, close + 1, separator);
-        if trimmed(text, close + 1, after).0 == after {
+        // A block may end in the middle of a no-break space.
+        if matches!(text[trimmed(text, close + 1, after).0..after], [] | [0xC2]) {
             return Some((Field::new(open + 1, close, true), after));
         }
     }
