@@ -10,6 +10,7 @@ import pytest
 import xlsxwriter
 
 from procmine import FileError, LogError, NoEventsError, OptionError, read_log
+from procmine.logs import frames
 from procmine.logs.formats import unpacking
 from tests.logs.helpers import counts, traces, utc
 
@@ -104,7 +105,9 @@ def test_columns_can_be_named_joined_and_turned_off(read):
     assert log.events.columns == ["case", "activity", "timestamp", "Order", "Line", "Step", "Status", "Time"]
 
 
-def test_shuffled_rows_give_the_same_variants(loans):
+@pytest.mark.parametrize("step", [500, 10**6])
+def test_shuffled_rows_give_the_same_variants(loans, monkeypatch, step):
+    monkeypatch.setattr(frames, "_STEP_ROWS", step)
     events = loans.events
     assert counts(read_log(events[random.Random(0).sample(range(len(events)), len(events))])) == counts(loans)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from procmine._core.logs import MAX_ACTIVITIES, number_texts, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
-from procmine.logs.frames import NO_TIME, distinct_names, packed, stacked
+from procmine.logs.frames import NO_TIME, distinct_names, packed, reordered, stacked
 from procmine.logs.options import option
 from procmine.logs.roles import CASE_PREFIX, RESERVED, XES_KEYS
 
@@ -29,7 +29,7 @@ class Cases:
         """Cases in order of first appearance, each sorted by time with ties in the order of the rows."""
         names, codes = coded(rows["case"])
         order, offsets = order_rows(codes, sort_keys(rows))
-        events = rows if _ascends(order) else rows.rechunk()[order]
+        events = rows if _ascends(order) else reordered(rows, order)
         return cls(events, names.to_frame(), offsets)
 
     @classmethod

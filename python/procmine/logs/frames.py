@@ -15,12 +15,23 @@ UTC_NANOS = pl.Datetime("ns", "UTC")
 NO_TIME = -(2**63)
 MAX_CELLS_PER_VALUE = 200
 _ALWAYS_ALLOWED_CELLS = 20_000_000
+# polars finishes an operation before it answers Ctrl-C, so long ones are done in steps.
+_STEP_ROWS = 1_000_000
 
 
 def packed(text: pl.Series) -> tuple[bytes, NDArray[np.uint32]]:
     """A column of text as the core takes it: the values end to end, and their lengths."""
-    joined = text.str.join("").cast(pl.Binary).item() if len(text) else b""
-    return joined, text.str.len_bytes().fill_null(0).to_numpy()
+    pieces = (text.slice(start, _STEP_ROWS) for start in range(0, len(text), _STEP_ROWS))
+    return b"".join(piece.str.join("").cast(pl.Binary).item() for piece in pieces), text.str.len_bytes().fill_null(
+        0
+    ).to_numpy()
+
+
+def reordered(rows: pl.DataFrame, order: NDArray[np.uint32]) -> pl.DataFrame:
+    if len(order) <= _STEP_ROWS:
+        return rows.rechunk()[order]
+    steps = [pl.Series(order[start : start + _STEP_ROWS]) for start in range(0, len(order), _STEP_ROWS)]
+    return pl.DataFrame([pl.concat([column[step] for step in steps]) for column in map(pl.Series.rechunk, rows)])
 
 
 def as_text(column: pl.Series) -> pl.Series:
