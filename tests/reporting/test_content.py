@@ -75,6 +75,15 @@ def test_a_wide_log_keeps_its_lists_and_pictures_short(page_of):
     assert len(page.xpath("//*[@class='chances']/li")) == 24
 
 
+def test_a_model_that_allows_almost_anything_is_not_recommended(page_of):
+    dice = random.Random(0)
+    cases = [[(name, 0) for name in ("a", "b", "c", "d", *map(str, dice.sample(range(60), 2)))] for _ in range(40)]
+    log = timed(*cases)
+    front = QUICK.fit(log)
+    shown = text(page_of(log, front=front), "//*[@class='scores']/div[2]//*[@class='figure']").split()
+    assert min(model.precision for model in front) < 0.15 < min(float(share.strip("<>%")) / 100 for share in shown)
+
+
 def test_running_cases_can_be_left_to_the_ranking(page_of, loans, front):
     page = page_of(loans, front=front, outcome="Pay out loan", running_until=FINALS)
     finished = len(loans.filter(finished=FINALS))

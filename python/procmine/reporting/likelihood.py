@@ -46,6 +46,7 @@ def gather(log: EventLog) -> dict[str, Any] | None:
     most_marks = max(map(len, support))
     return {
         "activities": list(zip(names, chances[0].tolist(), strict=True)),
+        "least_certain": (least := in_doubt["activity"][0], chances[0, names.index(least)]),
         "always": always,
         "not_shown": len(uncertain) - len(names),
         "most_marks": most_marks,

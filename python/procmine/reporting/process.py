@@ -20,8 +20,9 @@ from .packing import packed
 
 _MODELS = 24
 _DEVIATIONS = 10
-# A model with more arcs, or with less than this share of the others' best fitness, is of no use to a reader.
+# A model with more arcs, or with less than these shares of the others' best scores, is of no use to a reader.
 _MOST_ARCS = 400
+_LEAST_F_SCORE = 0.5
 _LEAST_FITNESS = 0.75
 _MOST_ARCS_DRAWN = 2000
 _TOO_LARGE = "<p>This model is too large for a picture.</p>"
@@ -30,7 +31,11 @@ _TOO_LARGE = "<p>This model is too large for a picture.</p>"
 def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict[str, Any]:
     everything = front.to_polars()
     readable = _worth_reading(front)
-    best, spread = readable.best(), readable.shortlist(_MODELS)
+    usual = front.best()
+    # Failing the usual choice, the best balance says more than the fittest model, which allows almost anything.
+    is_usual = any(model is usual for model in readable)
+    best = usual if is_usual else readable.best(min_fitness=0, common=1)
+    spread = readable.shortlist(_MODELS)
     nets = list(dict.fromkeys([best.petri_net, *(model.petri_net for model in spread)]))
     coverage = dict(log.activity_statistics().select("activity", "cases").rows())
     models = [_model(log, net, "" if index else "Recommended", coverage) for index, net in enumerate(nets)]
@@ -46,7 +51,7 @@ def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict
         "models": models,
         "chosen": next(index for index, model in enumerate(models) if model is chosen),
         "front_size": len(front),
-        "too_large": None if (usual := front.best()).arcs <= best.arcs or usual.arcs <= _MOST_ARCS else usual,
+        "unreadable": None if is_usual else usual,
         "across": across,
         "up": up,
         "others": sorted({(round(across.at(x)), round(up.at(y))) for x, y in visible["fitness", "precision"].rows()}),
@@ -56,7 +61,8 @@ def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict
 def _worth_reading(front: ParetoFront) -> ParetoFront:
     arcs, fitness = pl.col("arcs"), pl.col("fitness")
     small = front.to_polars().with_row_index().filter(arcs <= pl.max_horizontal(arcs.min(), _MOST_ARCS))
-    positions = small.filter(fitness >= _LEAST_FITNESS * fitness.max())["index"]
+    telling = small.filter(pl.col("f_score") >= _LEAST_F_SCORE * pl.max("f_score"))
+    positions = telling.filter(fitness >= _LEAST_FITNESS * fitness.max())["index"]
     return front._part([front._members[position] for position in positions])
 
 
