@@ -280,3 +280,7 @@ def test_a_table_of_variants(read, variant):
         _ = log.events
     with pytest.raises(LogError, match="row 2 is not a variant with a whole number"):
         read(f"Variant,Count\n{variant},1.5\n")
+
+
+def test_only_spaces_are_removed_around_the_name_of_a_column(read):
+    assert read("case,activity,\t\x1cx\xa0\n1,a,b\n", encoding="utf-8").events.columns[-1] == "\x1cx"

@@ -22,6 +22,7 @@ from procmine.logs.roles import SAMPLED_VALUES, Roles
 from procmine.logs.spreadsheet import without_apostrophe
 
 _SEPARATORS = ",;\t|"
+_SPACES = " \t\xa0"
 # In a file that procmine wrote, a number or a date is never in quotes. Other programs quote everything.
 _OWN_HEADER = b"case,activity,timestamp,"
 _SAMPLE_BYTES = 1 << 17
@@ -113,7 +114,9 @@ def _find_layout(text: bytes, options: ReadOptions) -> _Layout:
         score, position = find_header([row for row, _ in rows], options)
         (row, end), start = rows[position], rows[position - 1][1] if position else 0
         written = b"".join(lines[start:end]).rstrip(b"\r\n")
-        header = [cell if b'"%s"' % cell.encode().replace(b'"', b'""') in written else cell.strip() for cell in row]
+        header = [
+            cell if b'"%s"' % cell.encode().replace(b'"', b'""') in written else cell.strip(_SPACES) for cell in row
+        ]
         layouts.append((score, _Layout(separator, header, position + 1, written, sum(map(len, lines[:end])))))
     layout = max(layouts, key=lambda pair: pair[0])[1]
     if layout.length == _SAMPLE_BYTES:
