@@ -24,7 +24,7 @@ lint: .venv/test .venv/lint build
 	$(BIN)/python -m mypy.stubtest procmine._core
 
 bench: .venv/test .venv/peers build
-	$(BIN)/python -m benches.race
+	$(BIN)/python -m benches.race --write
 
 wheel: .venv/tools
 	$(BIN)/maturin build --release --sdist --out dist
