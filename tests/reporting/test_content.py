@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 from lxml import html
 
-from procmine import EventLog, FileError, OptionError, PetriNet, example_log, read_log, report
+from procmine import EventLog, FileError, OptionError, PetriNet, check, example_log, read_log, report
+from procmine.discovery.record import Member
 
 from .conftest import QUICK
 
@@ -75,13 +76,17 @@ def test_a_wide_log_keeps_its_lists_and_pictures_short(page_of):
     assert len(page.xpath("//*[@class='chances']/li")) == 24
 
 
-def test_a_model_that_allows_almost_anything_is_not_recommended(page_of):
-    dice = random.Random(0)
-    cases = [[(name, 0) for name in ("a", "b", "c", "d", *map(str, dice.sample(range(60), 2)))] for _ in range(40)]
-    log = timed(*cases)
-    front = QUICK.fit(log)
-    shown = text(page_of(log, front=front), "//*[@class='scores']/div[2]//*[@class='figure']").split()
-    assert min(model.precision for model in front) < 0.15 < min(float(share.strip("<>%")) / 100 for share in shown)
+def test_a_model_that_allows_almost_anything_is_not_offered(page_of):
+    log = EventLog.from_variants({("a", "b", "c", str(ending)): 1 for ending in range(30)} | {("c", "b", "a"): 9})
+    flower = PetriNet([(None, "s", "p"), *((name, "p", "p") for name in log.activities), (None, "p", "e")])
+    line = PetriNet([("a", "s", "p"), ("b", "p", "q"), ("c", "q", "e")])
+    scored = [check(log, net).model for net in (flower, line)]
+    members = [Member(number, m.petri_net._net, m.fitness, m.precision) for number, m in enumerate(scored)]
+    front = QUICK.fit(log)._part(members)
+    assert front.best().petri_net == flower
+    page = page_of(log, front=front)
+    assert page.xpath("//*[@class='scores']/div[3]//*[@class='figure']/text()") == [str(line.arcs)]
+    assert "explain 100% of it is too large or too vague" in text(page, "//*[@id='process']/p")
 
 
 def test_running_cases_can_be_left_to_the_ranking(page_of, loans, front):
