@@ -1,5 +1,7 @@
+import itertools
 import json
 import sys
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -98,11 +100,13 @@ def test_a_rival_in_trouble_is_a_row_that_says_so(etm, fake_pm4py, code, time_li
     assert table["inductive"]["fitness"] == 1
 
 
-def test_a_missing_rival_and_a_slow_miner_of_ours_are_rows_that_say_so(etm, monkeypatch):
+def test_a_missing_rival_and_an_endless_miner_are_rows_that_say_so(etm, monkeypatch):
     monkeypatch.setitem(sys.modules, "r4pm", None)
-    endless = MoDProM(objectives="paper", iterations=10**9, patience=10**9)
-    table = rows(compare(etm, {"slow": endless}, miners=["alpha+++"], time_limit=0.1))
+    endless = SimpleNamespace(fit=lambda log, progress: any(progress(0, 0) for _ in itertools.count()))
+    ours = MoDProM(objectives="paper", iterations=10**9, patience=10**9, time_limit=0.3)
+    table = rows(compare(etm, {"slow": endless, "ours": ours}, miners=["alpha+++"], time_limit=0.1))
     assert table["slow"]["note"] == "not mined: timed out after 0.1 s"
+    assert table["ours"]["arcs"]
     assert "r4pm is not installed" in table["alpha+++"]["note"]
     with pytest.raises(RivalError, match="pip install r4pm"):
         RivalMiner("alpha+++").fit(etm)

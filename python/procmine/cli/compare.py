@@ -29,7 +29,7 @@ from .output import json_option, print_json, print_table, progress_bar
     help=f"Also run this miner: {', '.join(MINERS)}, or with pm4py and r4pm {', '.join(RIVALS)}. Repeatable.",
 )
 @click.option("--front", metavar="FILE", help="Compare with this saved front, instead of mining one.")
-@click.option("--time-limit", type=float, default=60, show_default=True, help="The seconds for each miner and score.")
+@click.option("--time-limit", type=float, default=60, show_default=True, help="The seconds for each rival and score.")
 @json_option
 def command(
     load_log: LogLoader,

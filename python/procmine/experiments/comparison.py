@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
+from math import inf
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 import polars as pl
@@ -14,7 +15,7 @@ from procmine._inputs import require_seconds, variants_of
 from procmine._progress import Progress
 from procmine._text import count
 from procmine.conformance import check, soundness
-from procmine.discovery import MINERS, MoDProM, ParetoFront
+from procmine.discovery import MINERS, NSGA2, GeneticMiner, MoDProM, ParetoFront
 from procmine.discovery.plots import saved
 from procmine.errors import OptionError, ProcmineError
 from procmine.logs import EventLog
@@ -64,7 +65,8 @@ def compare(
     models: named models, nets, model files, miners or fronts. A front stands for its best model.
     miners: the names of miners to run with their defaults. Ours are modprom, nsga2, inductive, heuristics and genetic.
         pm4py supplies alpha, alpha+, ilp and split, and r4pm alpha+++. With no models either, four of ours run.
-    time_limit: the seconds that each may take for mining, and as many again for its alignments.
+    time_limit: the seconds that each may take for mining, and as many again for its alignments. Our own searches are
+        not cut short, as they have a `time_limit` of their own.
 
     A miner that is missing, fails or runs out of time, and a net that is unsound or cannot be scored, gets a row with a
     note. A file that cannot be read is an error, raised before any work is done.
@@ -134,7 +136,8 @@ class _Judge:
         self.notes: list[str] = []
 
     def mine(self, miner: Miner) -> ProcessModel | ParetoFront | None:
-        with self._step("not mined") as watch:
+        bounds_itself = isinstance(miner, MoDProM | NSGA2 | GeneticMiner)
+        with self._step("not mined", inf if bounds_itself else self._time_limit) as watch:
             if isinstance(miner, RivalMiner):
                 found, self.row["seconds"] = miner._timed_fit(self._log, lambda *_: self._tick())
                 return found
@@ -146,12 +149,12 @@ class _Judge:
 
     def score(self, model: ProcessModel) -> None:
         self.row["arcs"] = model.arcs
-        with self._step("soundness unknown"):
+        with self._step("soundness unknown", inf):
             verdict = soundness(model)
             self.row["sound"] = verdict.sound
             if not verdict.sound:
                 self.notes.append(verdict.reason.removeprefix("The model is ").removesuffix("."))
-        with self._step("not scored") as watch:
+        with self._step("not scored", self._time_limit) as watch:
             result = check(self._log, model, progress=watch)
             scores = {name: getattr(result, name) for name in _MEASURES}
             self.row |= scores | {"weighted_sum": PaperScores(*scores.values()).weighted_sum}
@@ -160,13 +163,13 @@ class _Judge:
                 self.notes.append(f"{unaligned} too hard to align, so fitness may be as high as {most:.4f}")
 
     @contextmanager
-    def _step(self, failure: str) -> Iterator[Progress]:
-        deadline = time.monotonic() + self._time_limit
+    def _step(self, failure: str, time_limit: float) -> Iterator[Progress]:
+        deadline = time.monotonic() + time_limit
 
         def watch(_done: int, _total: int) -> None:
             self._tick()
             if time.monotonic() > deadline:
-                raise _TimeUpError(f"timed out after {self._time_limit:g} s")
+                raise _TimeUpError(f"timed out after {time_limit:g} s")
 
         try:
             yield watch
