@@ -78,7 +78,8 @@ def test_a_tangle_gives_way_to_the_main_paths():
     front = made_up((1.0, 0.2, "abc" * 60), (0.99, 0.1, "abc"), (0.7, 0.9, "ab"))
     assert front.best() is front.best(max_arcs=10) is front[2]
     assert front.best(min_fitness=0.95) is front[0]
-    assert front[1:].best() is front[1]
+    assert front[1:].best() is front[2]
+    assert made_up((0.99, 0.2, "abc"), (0.7, 0.9, "ab")).best().fitness == 0.99
 
 
 @pytest.mark.parametrize(

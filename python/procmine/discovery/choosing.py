@@ -14,6 +14,7 @@ from procmine.errors import OptionError
 
 USUAL_FITNESS = 0.95
 READABLE_ARCS = 300
+VAGUE_PRECISION = 0.15
 # A model that explains less than this of the log is a curiosity, and is shortlisted last.
 SHORTLIST_FITNESS = 0.8
 # Nearer than this in fitness, precision and size, two models count as copies.
@@ -69,10 +70,10 @@ def readable_if_near(table: pl.DataFrame, allowed: _Mask) -> _Mask:
 
 
 def unless_tangled(table: pl.DataFrame, choice: int, max_arcs: int | None, tolerance: float) -> int:
-    """`choice`, unless it is too large to read or was squeezed by `max_arcs`, and a small model is twice as good."""
+    """`choice`, unless it is too large to read or allows almost anything, and a small model is twice as good."""
     scores, arcs = table["f_score"].to_numpy(), table["arcs"].to_numpy()
     small = arcs <= (READABLE_ARCS if max_arcs is None else max_arcs)
-    if (max_arcs is None and small[choice]) or not (small & (scores > 2 * scores[choice])).any():
+    if (small[choice] and table["precision"][choice] >= VAGUE_PRECISION) or not (small & (scores > 2 * scores[choice])).any():
         return choice
     return smallest_near_top(table, small, tolerance)
 

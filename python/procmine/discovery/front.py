@@ -89,8 +89,9 @@ class ParetoFront(Sequence[ProcessModel]):
 
         Of the models with a fitness of at least 0.95 that keep every activity found in a share `common` of the cases,
         it is the smallest whose F-score is within `tolerance` of the highest. Where no model meets those two wishes,
-        the nearest do. A net of over 300 arcs gives way to a smaller one that is nearly as good, or, if that one drops
-        the wishes, twice as good. `min_fitness` and `max_arcs` are strict, and raise OptionError if no model meets them.
+        the nearest do. A net of over 300 arcs gives way to a smaller one that is nearly as good. Where the wishes leave
+        only tangles, they are dropped for a small model with twice the F-score. `min_fitness` and `max_arcs` are
+        strict, and raise OptionError if no model meets them.
 
         `weights`, such as `{"fitness": 3, "precision": 1, "arcs": 0.5}`, picks the highest weighted sum instead, with
         arcs scaled to 1 for the smallest model and 0 for the largest. With the paper's objectives the default is the
