@@ -63,3 +63,26 @@ def test_a_measure_that_passes_the_budget_is_unknown_and_the_rest_is_printed(cli
     answer = json.loads(cli("check", log, model, "--json").stdout)
     assert (answer["fitness"], answer["precision"], answer["sound"]) == (1, None, False)
     assert answer["notes"][0].startswith("Precision is unknown: silent transitions")
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("cases.csv", ["check", "model.pnml", "--out", "."]),
+        ("front.csv", ["discover", "--iterations", 0, "--out", "."]),
+        ("cases.csv", ["convert", "--out", "cases.csv"]),
+        ("cases.csv", ["predict", "--outcome", "b", "--out", "cases.csv"]),
+    ],
+)
+def test_no_command_writes_over_its_log(cli, files, monkeypatch, name, arguments):
+    monkeypatch.chdir(files[0].parent)
+    log = files[0].rename(files[0].with_name(name))
+    content = log.read_bytes()
+    done = cli(arguments[0], log, *arguments[1:])
+    assert (done.returncode, log.read_bytes()) == (2, content)
+    assert "would overwrite the input" in done.stderr
+    assert {path.name for path in log.parent.iterdir()} == {name, "model.pnml"}
+
+
+def test_a_minimum_that_is_no_number_does_not_pass_the_check(cli, files):
+    assert "between 0 and 1" in cli("check", *files, "--min-fitness", "nan").stderr

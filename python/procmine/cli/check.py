@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from procmine._inputs import require_share
 from procmine._text import printable
 from procmine.cli.folder import out_option, write_folder
 from procmine.cli.options import LogLoader, log_options
@@ -44,7 +45,7 @@ _PATHS = {
 @click.option("--show", multiple=True, metavar="CASE", help="Print the alignment of this case. Repeatable.")
 @click.option("--all-measures", is_flag=True, help="Add token replay, prefix precision, generalization and simplicity.")
 @click.option("--top", type=click.IntRange(0), default=10, show_default=True, help="The deviations to print.")
-@click.option("--min-fitness", type=click.FloatRange(0, 1), help=f"Exit with {BELOW_MINIMUM} if fitness is lower.")
+@click.option("--min-fitness", type=float, help=f"Exit with {BELOW_MINIMUM} if fitness is lower.")
 @click.option("--process", metavar="NAME", help="The process or pool to read, if a BPMN file has several.")
 @click.option("--initial-marking", multiple=True, metavar="PLACE", help="A token at the start. Repeatable.")
 @click.option("--final-marking", multiple=True, metavar="PLACE", help="A token at the end. Repeatable.")
@@ -64,6 +65,8 @@ def command(
     **options: Any,
 ) -> None:
     """Hold LOG against MODEL, a PNML or BPMN file, and list what deviates."""
+    if min_fitness is not None:
+        require_share("--min-fitness", min_fitness)
     markings = {name: options.pop(name) or None for name in ("initial_marking", "final_marking")}
     model = read_model(model_path, process=options.pop("process"), **markings)
     log = load_log()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from procmine.cli.folder import spare_logs
 from procmine.cli.options import LogLoader, log_options
 from procmine.cli.output import json_option, print_json, printable
 from procmine.errors import LossWarning
@@ -20,8 +21,7 @@ from procmine.logs.writing import suffix_of
 def command(load_log: LogLoader, out: Path, as_json: bool) -> None:
     """Write LOG, after any filters, to another file. Add --lifecycle all to keep every event."""
     suffix_of(out)
-    if out.exists() and Path(load_log.path).exists() and out.samefile(load_log.path):
-        raise click.UsageError("--out names the log itself, which would be overwritten; choose another file")
+    spare_logs([out])
     log = load_log()
     with warnings.catch_warnings(record=True, action="always", category=LossWarning) as losses:
         log.save(out)

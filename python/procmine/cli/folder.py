@@ -1,8 +1,9 @@
-"""The --out folder of a command, which gets all its files or none."""
+"""What a command writes: all the files of its --out folder or none, and never over its log."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +22,18 @@ def out_option(description: str, *, required: bool = False) -> Callable[[F], F]:
     return click.option("--out", type=kind, metavar="FOLDER", required=required, callback=_usable, help=description)
 
 
+def spare_logs(targets: Iterable[Path]) -> None:
+    """Refuse to write over a file that the running command reads as a log."""
+    given = click.get_current_context().params
+    logs = [Path(name).expanduser() for name in (given["log"], given.get("running")) if isinstance(name, str)]
+    for target, log in product(targets, logs):
+        with suppress(OSError):
+            if target.expanduser().samefile(log):
+                raise click.UsageError(f"writing {target} would overwrite the input; write somewhere else")
+
+
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    spare_logs(folder / name for name in files)
     created = _missing(folder)
     try:
         with file_errors("create", folder):

@@ -11,6 +11,7 @@ from procmine._files import write_files
 from procmine.logs import csv_bytes
 from procmine.probability import Evaluation, OutcomePredictor, read_predictor
 
+from .folder import spare_logs
 from .options import LogLoader, log_options
 from .output import json_option, print_json, print_table, printable, progress_bar
 
@@ -55,8 +56,7 @@ def command(
     for path, suffix in ((out, ".csv"), (save, ".json")):
         if path:
             normal_suffix(path.suffix, (suffix,))
-            if any(source and path.resolve() == Path(source).resolve() for source in (load_log.path, running)):
-                raise click.UsageError(f"{path} is the log itself; write to another file")
+            spare_logs([path])
     log, open_cases = load_log(), () if all_finished else None
     with progress_bar("Training") as progress:
         if outcome is None:

@@ -13,6 +13,7 @@ from procmine.logs import EventLog
 from procmine.probability import BayesianNetwork, MarkovChain, read_network
 from procmine.probability.formats import is_network_file
 
+from .folder import spare_logs
 from .options import LogLoader, log_options
 from .output import json_option, print_json, print_table, printable, progress_bar
 
@@ -71,8 +72,7 @@ def command(
     if (is_network or chain) and fitting:
         raise click.UsageError("--structure, --exclusive, --use, --duration and --open are for learning a network")
 
-    if any(path.resolve() == Path(load_log.path).resolve() for path in save):
-        raise click.UsageError(f"--save would overwrite {load_log.path}; write to another file")
+    spare_logs(save)
 
     if chain:
         markov = MarkovChain.fit(load_log())
