@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from procmine import EventLog, FileError, ModelError, OptionError, ParetoFront, PetriNet, read_front
+from procmine import EventLog, FileError, ModelError, MoDProM, OptionError, ParetoFront, PetriNet, read_front
 from procmine.discovery.record import Iteration, Member, Search
 from tests.reference import evolution
 
@@ -161,7 +161,9 @@ def test_a_version_1_file_still_reads(etm, name):
         (lambda text: text.replace('"version": 1', '"version": 2'), "upgrade procmine"),
         (lambda text: text.replace('"precision"', '"other"'), "'precision' is missing"),
         (lambda text: text.replace('"net": "', '"net": "99'), "malformed transition"),
-        (lambda text: text.replace('"fitness": 1.0', '"fitness": NaN'), "not a number in range"),
+        (lambda text: text.replace('"fitness": 1.0', '"fitness": NaN'), "NaN is not a number"),
+        (lambda text: text.replace('"fitness": 1.0', '"fitness": 1.5'), "not a number in range"),
+        (lambda text: text.replace('"replay"', '"other"'), "objectives are unknown"),
         (lambda text: text.replace('"name": "A"', '"name": "Z"'), "out of order"),
     ],
 )
@@ -187,3 +189,8 @@ def test_charts_and_the_notebook_view(front, paper_front, tmp_path):
     assert list(front.plot_history().axes[0].lines[0].get_ydata()) == front.history["hypervolume"].to_list()
     assert all(part in front._repr_html_() for part in (f"{len(front)} models", "<table", "<img"))
     assert "0 models" in front[:0]._repr_html_()
+
+
+def test_an_endless_time_limit_is_saved_as_none(etm):
+    saved = MoDProM(iterations=0, time_limit=float("inf")).fit(etm).render()
+    assert json.loads(saved)["settings"]["time_limit"] is None

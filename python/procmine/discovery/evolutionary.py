@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from math import inf
 from typing import TypeAlias
 
 import numpy as np
@@ -43,6 +44,9 @@ class EvolutionaryMiner:
             if isinstance(value, np.generic):
                 object.__setattr__(self, name, value.item())
         self._settings()
+        # The options are saved with the front, and JSON has no infinity.
+        if self.time_limit == inf:
+            object.__setattr__(self, "time_limit", None)
 
     def fit(self, log: EventLog, *, progress: Progress | None = None) -> ParetoFront:
         """Evolve the front of `log`. `progress(done, total)` is called now and then."""

@@ -1,20 +1,18 @@
 """A front as JSON, one model a line. Each net is a short line of text, which the core writes and reads."""
 
-import json
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from math import isfinite
 from typing import Any
 
+from procmine import _documents
 from procmine._core import discovery as core
 from procmine._files import StrPath, read_bytes
-from procmine.errors import ModelError
 from procmine.models import PaperScores
 
-from .record import Iteration, Member, Search
+from .record import OBJECTIVES, Iteration, Member, Search
 
-FORMAT, VERSION = "procmine-front", 1
+_FORMAT = _documents.Format("front", version=1)
 
 
 def encode(members: Sequence[Member], search: Search) -> bytes:
@@ -25,40 +23,26 @@ def encode(members: Sequence[Member], search: Search) -> bytes:
         | {"net": net}
         for member, net in zip(members, nets, strict=True)
     ]
-    head = {"format": FORMAT, "version": VERSION, "miner": search.miner, "settings": search.settings}
-    lines = [f"{_json(key)}: {_json(value)}" for key, value in (head | {"cases": search.cases}).items()]
-    tables: dict[str, list[Any]] = {
+    document = {
+        "miner": search.miner,
+        "settings": search.settings,
+        "cases": search.cases,
         "activities": [{"name": name, "cases": cases} for name, cases in search.cases_with_activity.items()],
         "history": [iteration._asdict() for iteration in search.history],
         "models": models,
     }
-    lines += [f"{_json(key)}: [\n  " + ",\n  ".join(map(_json, rows)) + "\n ]" for key, rows in tables.items()]
-    return ("{\n " + ",\n ".join(lines) + "\n}\n").encode()
+    return _documents.write(_FORMAT, document)
 
 
 def read(path: StrPath) -> tuple[list[Member], Search]:
-    try:
+    with _documents.reading(path):
         return decode(read_bytes(path))
-    except ModelError as error:
-        raise ModelError(f"cannot read {os.fspath(path)}: {error}") from error
 
 
 def decode(content: bytes) -> tuple[list[Member], Search]:
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise ModelError(f"it is not JSON, or it is cut off ({error})") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ModelError("it is not a front; ParetoFront.save writes one")
-    if (version := document.get("version")) != VERSION:
-        raise ModelError(f"it has format version {version!r} and this procmine reads {VERSION}; upgrade procmine")
-    try:
+    with _documents.parsed(_FORMAT, content) as document:
         search = _search(document)
         return _members(document["models"], search), search
-    except KeyError as error:
-        raise ModelError(f"it is damaged: {error} is missing or unknown") from error
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ModelError(f"it is damaged: {error}") from error
 
 
 def _search(document: dict[str, Any]) -> Search:
@@ -75,6 +59,8 @@ def _search(document: dict[str, Any]) -> Search:
     search = Search(str(document["miner"]), dict(document["settings"]), _count(document["cases"]), activities, history)
     if list(activities) != sorted(activities) or len(activities) != len(document["activities"]):
         raise ValueError("the activities are out of order")
+    if search.settings["objectives"] not in list(OBJECTIVES):
+        raise ValueError("its objectives are unknown")
     if {len(iteration.best) for iteration in history} != {len(search.objectives)}:
         raise ValueError("the history does not match the objectives")
     return search
@@ -95,10 +81,6 @@ def _members(rows: list[dict[str, Any]], search: Search) -> list[Member]:
     if len({member.number for member in members}) < len(members):
         raise ValueError("two models have the same number")
     return members
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _count(value: object, below: int = 2**63) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
 from procmine._files import StrPath, write_bytes
@@ -19,11 +20,10 @@ from procmine.logs import EventLog, csv_bytes
 from . import pictures
 from .cases import seconds
 from .definition import probabilities
-from .formats import documents
 from .inputs import as_list, look_up, numbered, require_amount, require_whole, variants_of
 from .variables import Variable
 
-_FORMAT = "procmine-chain"
+_FORMAT = _documents.Format("chain", version=1)
 _MOST_TRACES = 100_000
 
 
@@ -149,7 +149,7 @@ class MarkovChain:
         """The bytes that `save` writes to a file with this suffix."""
         match normal_suffix(suffix, (".json", ".csv", *PICTURE_SUFFIXES)):
             case ".json":
-                return documents.write(_FORMAT, self.__getstate__() | {"table": self._table.tolist()})
+                return _documents.write(_FORMAT, self.__getstate__() | {"table": self._table.tolist()})
             case ".csv":
                 return csv_bytes(self.transitions)
         least = require_amount("min_probability", min_probability)
@@ -198,7 +198,7 @@ class MarkovChain:
 
 def read_chain(path: StrPath) -> MarkovChain:
     """The chain that `MarkovChain.save` wrote to a .json file."""
-    return documents.restore(MarkovChain, _FORMAT, path)
+    return _documents.restore(MarkovChain, _FORMAT, path)
 
 
 def _mean_waits(log: EventLog) -> list[float]:

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import normal_suffix
 from procmine._files import StrPath, write_bytes
@@ -23,10 +24,10 @@ from . import deciding
 from .cases import OpenCases, attribute, presence
 from .evaluation import Evaluation
 from .features import Features, Recipe, described
-from .formats import documents
 from .inputs import as_list, look_up, marked_cases, numbered, require_amount, require_whole, variants_of
+from .variables import Variable
 
-_FORMAT = "procmine-predictor"
+_FORMAT = _documents.Format("predictor", version=1)
 _REASONS = 3
 _LEAST_EFFECT = 0.005
 
@@ -194,7 +195,7 @@ class OutcomePredictor:
     def render(self, suffix: str = ".json") -> bytes:
         """The bytes that `save` writes."""
         normal_suffix(suffix, (".json",))
-        return documents.write(_FORMAT, self.__getstate__())
+        return _documents.write(_FORMAT, self.__getstate__())
 
     def save(self, path: StrPath) -> None:
         """Write the predictor as .json, which `read_predictor` reads."""
@@ -248,7 +249,7 @@ class OutcomePredictor:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        variables = [documents.variable(fields) for fields in state["features"]]
+        variables = [Variable.from_fields(fields) for fields in state["features"]]
         self._features = Features(Recipe(**state["recipe"]), variables)
         self._forest = core.Forest(state["base"], list(map(tuple, state["trees"])))
         self._settled_shares = {name: float(share) for name, share in dict(state["decided_by"]).items()}
@@ -267,7 +268,7 @@ class OutcomePredictor:
 
 def read_predictor(path: StrPath) -> OutcomePredictor:
     """The predictor that `OutcomePredictor.save` wrote."""
-    return documents.restore(OutcomePredictor, _FORMAT, path)
+    return _documents.restore(OutcomePredictor, _FORMAT, path)
 
 
 def _marked(log: EventLog, open_cases: OpenCases) -> NDArray[np.bool_] | None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 from itertools import pairwise
 from math import isnan
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -43,6 +43,11 @@ class Variable:
             raise ModelError(f"{self.name!r} has the same state twice")
         if self.cuts and (len(self.cuts) + 1 != len(self.states) or not (np.diff(self.cuts) > 0).all()):
             raise ModelError(f"the cuts of {self.name!r} do not lie between its states")
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        """The variable whose fields were saved as JSON."""
+        return cls(fields["name"], tuple(fields["states"]), tuple(map(float, fields["cuts"])))
 
     @property
     def is_activity(self) -> bool:

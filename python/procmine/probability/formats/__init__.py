@@ -6,12 +6,13 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from procmine import _documents
 from procmine._core import probability as core
 from procmine._files import StrPath, read_bytes
 from procmine.errors import LimitError, ModelError
 
 from ..definition import Definition
-from . import bif, documents, hugin, native, xmlbif
+from . import bif, hugin, native, xmlbif
 
 _FORMATS = {".json": native, ".net": hugin, ".bif": bif, ".xmlbif": xmlbif, ".bifxml": xmlbif, ".xml": xmlbif}
 SUFFIXES = tuple(_FORMATS)
@@ -34,7 +35,7 @@ def is_network_file(path: StrPath) -> bool:
 
 
 def read(path: StrPath, memory_limit: int) -> tuple[Definition, core.Network]:
-    with documents.reading(path):
+    with _documents.reading(path):
         if _suffix(path) not in _FORMATS:
             raise ModelError(f"its suffix names no format for networks; use one of {', '.join(SUFFIXES)}")
         definition: Definition = _FORMATS[_suffix(path)].read(_content(path), memory_limit)

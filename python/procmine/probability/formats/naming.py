@@ -10,7 +10,6 @@ from urllib.parse import quote, unquote
 from procmine.errors import ModelError
 
 from ..variables import Variable, Variables
-from . import documents
 
 NOTE = "procmine_node"
 # The keywords of Hugin's language and of BIF, and the attributes that some parsers treat as such.
@@ -52,7 +51,7 @@ def restored(written: Variable, note: str | None) -> Variable:
     if note is None:
         return written
     try:
-        real = documents.variable(json.loads(unquote(note.replace("$", "%"))))
+        real = Variable.from_fields(json.loads(unquote(note.replace("$", "%"))))
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ModelError(f"the {NOTE} of {written.name!r} is damaged; remove it") from error
     return (

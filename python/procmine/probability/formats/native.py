@@ -2,11 +2,12 @@
 
 from dataclasses import asdict
 
-from ..definition import Definition, probabilities
-from ..variables import Variables
-from . import documents
+from procmine import _documents
 
-_FORMAT = "procmine-network"
+from ..definition import Definition, probabilities
+from ..variables import Variable, Variables
+
+_FORMAT = _documents.Format("network", version=1)
 
 
 def write(definition: Definition) -> bytes:
@@ -15,12 +16,12 @@ def write(definition: Definition) -> bytes:
         asdict(variable) | {"parents": [variables.names[parent] for parent in parents[n]], "table": definition.rows(n)}
         for n, variable in enumerate(variables)
     ]
-    return documents.write(_FORMAT, {"aliases": list(variables.aliases), "nodes": nodes})
+    return _documents.write(_FORMAT, {"aliases": list(variables.aliases), "nodes": nodes})
 
 
 def read(content: bytes, memory_limit: int) -> Definition:
-    with documents.parsed(_FORMAT, content) as document:
+    with _documents.parsed(_FORMAT, content) as document:
         nodes = document["nodes"]
-        variables = Variables(map(documents.variable, nodes), document["aliases"])
+        variables = Variables(map(Variable.from_fields, nodes), document["aliases"])
         tables = [probabilities(node["table"], repr(node["name"])).ravel() for node in nodes]
         return Definition(variables, [variables.numbers(node["parents"]) for node in nodes], tables)

@@ -4,14 +4,21 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 from procmine._files import StrPath, read_bytes
 from procmine.errors import ModelError, OptionError
 
-from ..variables import Variable
 
-VERSION = 1
+class Format(NamedTuple):
+    """The kind of thing that a file holds, and the version that is written and read."""
+
+    kind: str
+    version: int
+
+    @property
+    def name(self) -> str:
+        return f"procmine-{self.kind}"
 
 
 class Restorable(Protocol):
@@ -21,7 +28,7 @@ class Restorable(Protocol):
 T = TypeVar("T", bound=Restorable)
 
 
-def write(kind: str, fields: dict[str, Any]) -> bytes:
+def write(form: Format, fields: dict[str, Any]) -> bytes:
     """One field a line, and one row a line for a field that is a table."""
 
     def written(value: object) -> str:
@@ -29,21 +36,22 @@ def write(kind: str, fields: dict[str, Any]) -> bytes:
             return "[\n  " + ",\n  ".join(json.dumps(row, ensure_ascii=False) for row in value) + "\n ]"
         return json.dumps(value, ensure_ascii=False)
 
-    lines = [f'"{name}": {written(value)}' for name, value in ({"format": kind, "version": VERSION} | fields).items()]
+    head = {"format": form.name, "version": form.version}
+    lines = [f'"{name}": {written(value)}' for name, value in (head | fields).items()]
     return ("{\n " + ",\n ".join(lines) + "\n}\n").encode()
 
 
 @contextmanager
-def parsed(kind: str, content: bytes) -> Iterator[dict[str, Any]]:
+def parsed(form: Format, content: bytes) -> Iterator[dict[str, Any]]:
     """The fields of a document. Whatever the block finds wrong with them is damage."""
     try:
         document = json.loads(content, parse_constant=_refuse)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"it is not JSON, or it is cut off ({error})") from error
-    if not isinstance(document, dict) or document.get("format") != kind:
-        raise ModelError(f"it is not a {kind.removeprefix('procmine-')} that procmine has saved")
-    if (version := document.get("version")) != VERSION:
-        raise ModelError(f"it has format version {version!r} and this procmine reads {VERSION}; upgrade procmine")
+    if not isinstance(document, dict) or document.get("format") != form.name:
+        raise ModelError(f"it is not a {form.kind} that procmine has saved")
+    if (version := document.get("version")) != form.version:
+        raise ModelError(f"it has format version {version!r} and this procmine reads {form.version}; upgrade procmine")
     try:
         yield document
     except KeyError as error:
@@ -61,15 +69,11 @@ def reading(path: StrPath) -> Iterator[None]:
         raise ModelError(f"cannot read {os.fspath(path)}: {error}") from error
 
 
-def restore(cls: type[T], kind: str, path: StrPath) -> T:
+def restore(cls: type[T], form: Format, path: StrPath) -> T:
     restored = cls.__new__(cls)
-    with reading(path), parsed(kind, read_bytes(path)) as fields:
+    with reading(path), parsed(form, read_bytes(path)) as fields:
         restored.__setstate__(fields)
     return restored
-
-
-def variable(fields: dict[str, Any]) -> Variable:
-    return Variable(fields["name"], tuple(fields["states"]), tuple(map(float, fields["cuts"])))
 
 
 def _refuse(constant: str) -> NoReturn:
