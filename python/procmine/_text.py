@@ -7,4 +7,5 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    plural = noun[:-1] + "ies" if noun.endswith("ty") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from procmine import check, read_front, read_log, read_model
+from procmine import EventLog, check, read_front, read_log, read_model
 from tests.discovery.logs import ETM
 
 QUICK = ["--population", 10, "--iterations", 2]
@@ -104,3 +104,12 @@ def test_ctrl_c_while_writing_leaves_nothing(cli, path, tmp_path, monkeypatch):
     done = cli("discover", path, "--out", tmp_path / "new" / "out", *QUICK)
     assert (done.returncode, done.stderr.strip()) == (130, "procmine: interrupted")
     assert not (tmp_path / "new").exists()
+
+
+def test_a_net_that_bpmn_cannot_express_is_still_written_and_drawn(cli, path, tmp_path, monkeypatch):
+    skippable_pair = EventLog.from_variants({(): 50, tuple("ab"): 1, tuple("baba"): 1})
+    monkeypatch.setattr("procmine.cli.options.read_log", lambda *_, **__: skippable_pair)
+    done = cli("discover", path, "--miner", "heuristics", "--out", tmp_path / "out")
+    assert done.returncode == 0
+    assert "best.bpmn is not written: BPMN cannot express" in done.stderr
+    assert {file.name for file in (tmp_path / "out").iterdir()} == {"best.pnml", "best.svg"}

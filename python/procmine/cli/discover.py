@@ -10,7 +10,7 @@ from procmine._drawing import figure_bytes
 from procmine._inputs import require_count, require_share
 from procmine._text import count
 from procmine.discovery import MINERS, ParetoFront
-from procmine.errors import LimitError
+from procmine.errors import LimitError, ModelError
 from procmine.models import ProcessModel
 
 from .folder import closing_line, out_option, write_folder
@@ -84,18 +84,22 @@ def command(
         chosen = next(row for row in rows if row["model"] == best)
         print_json(summary | {"best": chosen, "shortlist": rows, "files": written})
         return
-    click.echo(f"{count(total, 'model')} from {count(len(log), 'case')} with {len(log.activities):,} activities\n")
+    activities = count(len(log.activities), "activity")
+    click.echo(f"{count(total, 'model')} from {count(len(log), 'case')} with {activities}\n")
     print_table([*rows[0], ""], [[*row.values(), "best" if row["model"] == best else ""] for row in rows])
     click.echo("\n" + closing_line(out, written, "the models"))
 
 
 def _model_files(models: Mapping[str, ProcessModel]) -> tuple[dict[str, bytes], list[str]]:
-    """The files of each model, and a note for each that is too large to lay out."""
+    """The files of each model, and a note for each that is too large to lay out or that BPMN cannot express."""
     files, notes = {}, []
     for name, model in models.items():
         files[f"{name}.pnml"] = model.render(".pnml")
         try:
-            files |= {name + suffix: model.render(suffix) for suffix in (".svg", ".bpmn")}
+            for suffix in (".svg", ".bpmn"):
+                files[name + suffix] = model.render(suffix)
         except LimitError as error:
             notes.append(f"{name} is written as PNML only: {error}")
+        except ModelError as error:
+            notes.append(f"{name}.bpmn is not written: {error}")
     return files, notes

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from procmine._drawing import Diagram, Edge, Node, notebook_view, render
 from procmine._files import StrPath, write_bytes
+from procmine._text import count
 from procmine.errors import ModelError
 
 from .diagrams import Notes, activity_node
@@ -84,7 +85,7 @@ class CausalMatrix:
         return arc in self.arcs
 
     def __repr__(self) -> str:
-        return f"<CausalMatrix: {len(self.activities)} activities, {len(self.arcs)} arcs>"
+        return f"<CausalMatrix: {count(len(self.activities), 'activity')}, {count(len(self.arcs), 'arc')}>"
 
     def _repr_html_(self) -> str:
         return notebook_view(self, self.render())

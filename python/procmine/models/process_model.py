@@ -5,6 +5,7 @@ from pathlib import Path
 
 from procmine._drawing import notebook_view
 from procmine._files import StrPath, write_bytes
+from procmine._text import count
 
 from .causal_matrix import CausalMatrix
 from .diagrams import Notes
@@ -70,7 +71,8 @@ class ProcessModel:
     def __repr__(self) -> str:
         scores = {"fitness": self.fitness, "precision": self.precision}
         known = [f"{name} {score:.4f}" for name, score in scores.items() if score is not None]
-        return f"<ProcessModel: {', '.join([f'{len(self.activities)} activities', f'{self.arcs} arcs', *known])}>"
+        sizes = [count(len(self.activities), "activity"), count(self.arcs, "arc")]
+        return f"<ProcessModel: {', '.join([*sizes, *known])}>"
 
     def _repr_html_(self) -> str:
         return notebook_view(self, self.render())
