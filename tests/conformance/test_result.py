@@ -180,3 +180,16 @@ def test_names_stay_text_in_notebooks_and_terminals():
 def test_mistakes_are_named(log, call, error, message):
     with pytest.raises(error, match=message):
         call(log)
+
+
+def test_running_cases_can_be_given_as_a_log():
+    log = read_log(pl.DataFrame({"case": ["1", "1", "2"], "activity": ["a", "b", "a"]}))
+    result = check(log, sequence("a", "b"), running=log.filter(not_containing="b"))
+    assert (result.running_cases, result.fitness) == (1, 1)
+
+
+def test_counts_that_would_overflow_a_score_are_refused():
+    with pytest.raises(LogError, match="cases and events"):
+        EventLog.from_variants({("a", "b") * 2400: 2**52})
+    result = check(EventLog.from_variants({("a",) + ("x",) * 9000: 10**10}), sequence("a"))
+    assert result.deviations["occurrences"].to_list() == [9000 * 10**10]

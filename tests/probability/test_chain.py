@@ -93,3 +93,8 @@ def test_mistakes_are_named():
         MarkovChain([[1]], ["A", "B"])
     with pytest.raises(OptionError, match="did you mean 'a'"):
         MarkovChain.fit(counted(ab=1)).probability(["A"])
+
+
+def test_a_start_that_is_only_a_name_is_refused():
+    with pytest.raises(ModelError, match="map states to their chances"):
+        MarkovChain([[1]], states=["a"], start="a")

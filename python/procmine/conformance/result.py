@@ -41,8 +41,8 @@ def check(
     """Align every case of `log` with `model`, which may be unsound or unbounded but must have a complete run.
 
     Args:
-        running: The ids of the cases that are still running, or True for all. Such a case only has to be the start of
-            a run, so being unfinished is no deviation.
+        running: The cases that are still running, as ids or a log, or True for all. Such a case only has to be the
+            start of a run, so being unfinished is no deviation.
         running_until: Instead, take a case for running if it has reached none of these activities.
         method: "search" treats even a small model as one whose states are too many to list. The costs are the same.
         max_states: The states that the search may visit for one case. A case that needs more is marked `over_budget`.

@@ -18,7 +18,7 @@ from procmine.logs.frames import listing
 from procmine.models import PetriNet, ProcessModel
 
 Model: TypeAlias = ProcessModel | PetriNet
-Running: TypeAlias = bool | str | Iterable[str]
+Running: TypeAlias = bool | str | Iterable[str] | EventLog
 
 MAX_STATES = 1_000_000
 MAX_MEMORY = 1024
@@ -127,9 +127,11 @@ class Subject:
         return table.sort("cases", descending=True, maintain_order=True)
 
 
-def _case_mask(log: EventLog, names: str | Iterable[str]) -> NDArray[np.bool_]:
+def _case_mask(log: EventLog, names: str | Iterable[str] | EventLog) -> NDArray[np.bool_]:
     """For each case of the log, whether it is named. An unknown name is an error."""
     ids = log._cases.cases["case"]
+    if isinstance(names, EventLog):
+        names = names.cases["case"].to_list()
     several = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     wanted = pl.Series(list(map(str, several)), dtype=pl.String)
     if len(unknown := wanted.filter(~wanted.is_in(ids.implode()))):

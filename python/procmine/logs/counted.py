@@ -14,13 +14,14 @@ from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row
 from procmine.logs.roles import usual
 
-MAX_CASES = 2**53
+# Precision adds up the activities that each event could be followed by, and that sum must fit 64 bits.
+MAX_CASES_AND_EVENTS = 10**14
 _SEPARATORS = ("->", "→", ",", ";", "|", ">")
 
 
 def from_traces(traces: Sequence[Sequence[str]], counts: Sequence[int]) -> Variants:
-    if sum(counts) > MAX_CASES:
-        raise LogError(f"the counts add up to more than the limit of {MAX_CASES:,} cases")
+    if sum(int(cases) * (len(trace) + 1) for trace, cases in zip(traces, counts, strict=True)) > MAX_CASES_AND_EVENTS:
+        raise LogError(f"the counts add up to more than the limit of {MAX_CASES_AND_EVENTS:,} cases and events")
     code: dict[str, int] = {}
     codes = np.array([code.setdefault(name, len(code)) for trace in traces for name in trace], np.uint32)
     offsets = np.cumsum([0, *map(len, traces)], dtype=np.uint64)

@@ -62,7 +62,7 @@ def loaded(data: Data, variables: Variables | None = None) -> EventLog | pl.Data
 def presence(log: EventLog, activities: Sequence[str]) -> NDArray[np.bool_]:
     """For each variant, whether each of `activities` occurs in it."""
     variants, columns = log._variants, numbered(activities)
-    _check_size(len(variants), len(activities))
+    check_size(len(variants), len(activities))
     column_of_code = np.array([columns.get(name, len(activities)) for name in variants.activities], np.intp)
     occurs = np.zeros((len(variants), len(activities) + 1), bool)
     lengths = np.diff(variants.offsets()).astype(np.intp)
@@ -116,7 +116,7 @@ def table_variables(table: pl.DataFrame, states: Mapping[str, Sequence[str]]) ->
     if {"case", "activity"} <= set(table.columns) and table["case"].is_duplicated().any():
         raise LogError("the table has a row for each event, not for each case; pass it to read_log first")
     variables = {}
-    for column in table.drop("case", strict=False).drop(states, strict=False):
+    for column in (column for column in table if column.name != "case" and column.name not in states):
         found = variable_for(column, most_states=_MOST_COLUMN_STATES, bins=_BINS)
         is_activity = column.dtype == pl.Boolean or {s.lower() for s in _filled(found).states} <= set(ACTIVITY_STATES)
         variables[column.name] = Variable(column.name) if is_activity else found
@@ -132,7 +132,7 @@ def encoded(data: EventLog | pl.DataFrame, variables: Variables, open_cases: Ope
         raise OptionError("open_cases needs an event log; in a table, leave what is unobserved null")
     if data.is_empty():
         raise LogError("the table has no cases")
-    _check_size(data.height, len(variables))
+    check_size(data.height, len(variables))
     cells, strangers = variables.encode(data)
     if strangers.any():
         # Learning from the rest would hide a misspelt state, so let the first one raise its error.
@@ -148,7 +148,7 @@ def _log_cases(log: EventLog, variables: Variables, open_cases: OpenCases) -> Ca
     if open_cases is None and not others:
         return Cases(cells, variants.counts().astype(np.float64))
     is_open = marked_cases(log, () if open_cases is None else open_cases)
-    _check_size(len(log), len(variables))
+    check_size(len(log), len(variables))
     cells = cells[log._variant_of_case]
     cells[is_open] = np.where(cells[is_open], 1, UNOBSERVED)
     for node in others:
@@ -171,7 +171,7 @@ def _filled(variable: Variable) -> Variable:
     return variable
 
 
-def _check_size(rows: int, nodes: int) -> None:
+def check_size(rows: int, nodes: int) -> None:
     if rows * nodes > _MOST_CELLS:
         raise LimitError(
             f"{rows:,} rows of {nodes:,} nodes pass the limit of {_MOST_CELLS:,} cells; keep fewer of them"

@@ -53,6 +53,8 @@ class MarkovChain:
         numbers = numbered(Variable("the chain", tuple(states)).states)
 
         def listed(chances: Mapping[str, Any]) -> NDArray[np.float64]:
+            if not isinstance(chances, Mapping):
+                raise ModelError(f"start and end map states to their chances, as in {{'a': 1}}; got {chances!r}")
             row = np.zeros(len(numbers) + 1)
             columns = [look_up("state", state, numbers) for state in chances]
             row[columns] = probabilities(list(chances.values()), "the chain")

@@ -255,6 +255,7 @@ class BayesianNetwork:
         """Write cases as the .dat file from which SamIam learns the tables of this network's .net file."""
         normal_suffix(Path(path).suffix, (".dat",))
         rows = cases.encoded(cases.loaded(data, self._variables), self._variables, open_cases)
+        cases.check_size(int(rows.weights.sum()), len(self.nodes))
         write_bytes(path, case_file(self._variables, rows.cells.repeat(rows.weights.astype(np.intp), axis=0)))
 
     def _definition(self) -> Definition:

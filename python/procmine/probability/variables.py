@@ -90,7 +90,7 @@ class Variable:
     def encode(self, column: pl.Series) -> Codes:
         """The state of each value. A null is unobserved, and so is a value that stands for no state."""
         if column.dtype in (pl.String, self.dtype):
-            named = column.cast(self.dtype, strict=False)
+            named = column.alias("value").cast(self.dtype, strict=False)
             if named.null_count() == column.null_count():
                 return named.to_physical().cast(pl.UInt16).fill_null(UNOBSERVED).to_numpy()
         column = plain(column)
@@ -103,7 +103,7 @@ class Variable:
         return column.replace_strict(values, codes, default=UNOBSERVED, return_dtype=pl.UInt16).to_numpy()
 
     def decode(self, codes: NDArray[Any]) -> pl.Series:
-        return pl.Series(self.name, self.states, self.dtype).gather(codes)
+        return pl.Series(self.states, dtype=self.dtype).gather(codes).alias(self.name)
 
 
 class Variables:
@@ -138,8 +138,10 @@ class Variables:
     def observed(self, observations: Observations | None) -> list[tuple[int, int]]:
         if observations is None:
             return []
+        if hasattr(type(observations), "columns"):
+            raise OptionError("only marginals takes a frame; give one query as a dict from nodes to states")
         if not isinstance(observations, Mapping):
-            observations = dict.fromkeys(as_list(observations), True)
+            return [(node, self._all[node].code(True)) for node in dict.fromkeys(self.numbers(observations))]
         nodes = ((self.number(name), value) for name, value in observations.items())
         return [(node, self._all[node].code(value)) for node, value in nodes if value is not None]
 
@@ -172,7 +174,8 @@ class Variables:
         texts = [
             given[node] if isinstance(given[node].dtype, pl.String) else given[node].cast(pl.String) for node in nodes
         ]
-        numbers = pl.concat(texts).cast(words, strict=False).to_physical().cast(pl.UInt32).fill_null(codes.shape[1] - 1)
+        named = pl.concat(texts).alias("word").cast(words, strict=False)
+        numbers = named.to_physical().cast(pl.UInt32).fill_null(codes.shape[1] - 1)
         found = codes.take(numbers.to_numpy().reshape(len(nodes), -1) + codes.shape[1] * np.array(nodes)[:, None])
         columns[nodes] = found
         misses = (found == UNOBSERVED).sum(axis=1).tolist()
@@ -201,6 +204,8 @@ def plain(column: pl.Series) -> pl.Series:
     """The column as truth values, numbers or text, with null for whatever is missing."""
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
         raise OptionError(f"{column.name!r} holds values of type {column.dtype}; use text, numbers or truth values")
+    # polars would take a name such as "^a$" for a pattern.
+    column = column.alias("value")
     if column.dtype == pl.Duration:
         return column.dt.total_seconds(fractional=True)
     if column.dtype.is_float() or column.dtype == pl.Decimal:
@@ -212,7 +217,7 @@ def variable_for(column: pl.Series, *, most_states: int, bins: int) -> Variable:
     """A state for each value. If there are too many, numbers are cut at quantiles and the rarer texts are pooled."""
     if isinstance(column.dtype, pl.Enum) and len(column.dtype.categories) <= most_states:
         return Variable(column.name, tuple(column.dtype.categories))
-    values = plain(column).drop_nulls().rename("value")
+    values = plain(column).drop_nulls()
     if values.dtype == pl.Boolean:
         return Variable(column.name, ("false", "true"))
     if values.dtype.is_numeric():

@@ -1,0 +1,30 @@
+"""Names, counts and arguments that a network does not expect."""
+
+import polars as pl
+import pytest
+
+from procmine import BayesianNetwork, EventLog, LimitError, OptionError
+
+
+@pytest.mark.parametrize("name", ["*", "^a.*$"])
+def test_a_name_is_never_taken_for_a_pattern(name):
+    network = BayesianNetwork.fit(EventLog.from_variants({(name, "ab"): 3, ("ab",): 1}), smoothing=0)
+    assert network.table(name).rows() == network.joint(name).rows() == [("absent", 0.25), ("present", 0.75)]
+    assert BayesianNetwork.fit(network.sample(20), states={name: ["absent", "present"]}).nodes == network.nodes
+    for values in (["present", None], [1, None]):
+        answers = network.marginals(pl.DataFrame({name: values}), nodes=name)
+        assert answers.get_column(f"{name}=present").to_list() == pytest.approx([1, 0.75])
+
+
+def test_too_many_cases_for_a_case_file_are_refused_before_they_are_listed(tmp_path):
+    log = EventLog.from_variants({("a",): 2**40})
+    with pytest.raises(LimitError, match="cells"):
+        BayesianNetwork.fit(log).save_cases(log, tmp_path / "cases.dat")
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [(pl.DataFrame({"a": [True]}), "only marginals"), ([{"a": 1}], "no node")]
+)
+def test_several_queries_in_place_of_one_are_refused(given, message):
+    with pytest.raises(OptionError, match=message):
+        BayesianNetwork({"a": [0.5, 0.5]}).probability("a", given)
