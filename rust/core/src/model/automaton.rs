@@ -18,8 +18,8 @@ pub struct Nfa {
     accepting: Vec<bool>,
 }
 
-/// For each state of a determinised automaton, the sorted states of the [`Nfa`] that it stands for.
-pub type Subsets = IndexSet<Box<[State]>, FxBuildHasher>;
+/// For each state of a determinised automaton, a bit for each of the states that it stands for.
+pub type Subsets = IndexSet<SmallVec<[u64; 2]>, FxBuildHasher>;
 
 impl Nfa {
     /// Adds the next state, with its outgoing edges. They may lead to states that are still to come.
@@ -45,56 +45,92 @@ impl Nfa {
     }
 
     /// The subset construction, or `None` if it needs more than `max_states`.
-    pub fn determinise(&self, max_states: usize) -> Option<(Automaton, Subsets)> {
-        let mut subsets = Subsets::default();
-        let mut reached = vec![false; self.states()];
-        let mut close = |subsets: &mut Subsets, members: &mut Vec<State>| {
-            members.iter().for_each(|&state| reached[state as usize] = true);
-            let mut next = 0;
-            while let Some(&state) = members.get(next) {
-                for &(label, target) in self.edges(state) {
-                    if label.is_none() && !std::mem::replace(&mut reached[target as usize], true) {
-                        members.push(target);
+    pub fn determinise(&self, max_states: usize, monitor: &Monitor) -> Result<Option<(Automaton, Subsets)>> {
+        let words = self.states().div_ceil(64);
+        let closures = self.silent_closures(words);
+        let activities = self.edges.iter().filter_map(|edge| edge.0).max().map_or(0, |last| last as usize + 1);
+        construct(&closures[..words], activities, max_states, monitor, |subset, successors| {
+            let mut accepting = false;
+            for state in ones(subset) {
+                accepting |= self.accepting[state];
+                for &(label, target) in self.edges(state as State) {
+                    // A set that is closed, and holds a state, already holds that state's closure.
+                    if let Some(targets) = label.map(|label| successors.by(label)).filter(|set| !holds(set, target)) {
+                        unite(targets, &closures[target as usize * words..][..words]);
                     }
                 }
-                next += 1;
             }
-            members.iter().for_each(|&state| reached[state as usize] = false);
-            members.sort_unstable();
-            subsets.get_index_of(&members[..]).unwrap_or_else(|| subsets.insert_full(members[..].into()).0) as State
-        };
-        let mut members = vec![0];
-        close(&mut subsets, &mut members);
-
-        // Most moves lead to a single state, whose closure is then worked out only once.
-        let mut closure_of = vec![None; self.states()];
-        let (mut automaton, mut moves) = (Automaton::default(), Vec::new());
-        while let Some(subset) = subsets.get_index(automaton.states()) {
-            if subsets.len() > max_states {
-                return None;
-            }
-            let accepting = subset.iter().any(|&state| self.accepts(state));
-            moves.clear();
-            for &state in subset {
-                moves.extend(self.edges(state).iter().filter_map(|&(label, target)| Some((label?, target))));
-            }
-            moves.sort_unstable();
-            moves.dedup();
-            let edges = moves.chunk_by(|a, b| a.0 == b.0).map(|group| {
-                let mut subset_of_targets = || {
-                    members.clear();
-                    members.extend(group.iter().map(|&(_, target)| target));
-                    close(&mut subsets, &mut members)
-                };
-                match group {
-                    &[(label, only)] => (label, *closure_of[only as usize].get_or_insert_with(subset_of_targets)),
-                    _ => (group[0].0, subset_of_targets()),
-                }
-            });
-            automaton.push_state(accepting, edges);
-        }
-        Some((automaton, subsets))
+            accepting
+        })
     }
+
+    /// For each state, `words` with the bits of the states that silent edges lead to, and its own.
+    fn silent_closures(&self, words: usize) -> Vec<u64> {
+        let (mut closures, mut pending) = (vec![0; self.states() * words], Vec::new());
+        for first in (0..self.states()).rev() {
+            let (closure, finished) = closures[first * words..].split_at_mut(words);
+            pending.push(first as State);
+            while let Some(state) = pending.pop() {
+                if holds(closure, state) {
+                    continue;
+                }
+                if let Some(later) = (state as usize).checked_sub(first + 1) {
+                    unite(closure, &finished[later * words..][..words]);
+                } else {
+                    insert(closure, state);
+                    pending.extend(self.edges(state).iter().filter(|edge| edge.0.is_none()).map(|edge| edge.1));
+                }
+            }
+        }
+        closures
+    }
+}
+
+/// The subsets that the activities lead to from one subset.
+struct Successors {
+    words: usize,
+    subsets: Vec<u64>,
+    activities: Vec<u64>,
+}
+
+impl Successors {
+    #[inline]
+    fn by(&mut self, activity: Activity) -> &mut [u64] {
+        insert(&mut self.activities, State::from(activity));
+        &mut self.subsets[activity as usize * self.words..][..self.words]
+    }
+}
+
+/// The subset construction from `start`. `expand` fills in the successors of a subset, and says whether it accepts.
+#[inline]
+fn construct(
+    start: &[u64],
+    activities: usize,
+    max_states: usize,
+    monitor: &Monitor,
+    expand: impl Fn(&[u64], &mut Successors) -> bool,
+) -> Result<Option<(Automaton, Subsets)>> {
+    let words = start.len();
+    let mut next =
+        Successors { words, subsets: vec![0; activities * words], activities: vec![0; activities.div_ceil(64)] };
+    let (mut automaton, mut subsets) = (Automaton::default(), Subsets::from_iter([start.into()]));
+    while let Some(subset) = subsets.get_index(automaton.states()) {
+        if subsets.len() > max_states {
+            return Ok(None);
+        }
+        monitor.check()?;
+        let accepting = expand(subset, &mut next);
+        let edges = ones(&next.activities).map(|activity| {
+            let subset = &mut next.subsets[activity * words..][..words];
+            let known = subsets.get_index_of(&*subset);
+            let target = known.unwrap_or_else(|| subsets.insert_full(SmallVec::from_slice(subset)).0);
+            subset.fill(0);
+            (activity as Activity, target as State)
+        });
+        automaton.push_state(accepting, edges);
+        next.activities.fill(0);
+    }
+    Ok(Some((automaton, subsets)))
 }
 
 /// A deterministic automaton without silent edges.
@@ -216,34 +252,31 @@ impl Incoming {
         monitor: &Monitor,
     ) -> Result<Option<Automaton>> {
         let pack = |flags: &[bool]| flags.iter().rev().fold(0, |word, &flag| word << 1 | u64::from(flag));
-        let mut subsets = IndexSet::<SmallVec<[u64; 2]>, FxBuildHasher>::default();
-        subsets.insert(accepting.chunks(64).map(pack).collect());
-        let words = accepting.len().div_ceil(64);
+        let start: Vec<u64> = accepting.chunks(64).map(pack).collect();
         let activities = self.edges.iter().map(|edge| edge.1 as usize + 1).max().unwrap_or(0);
-        let (mut sources, mut used) = (vec![0u64; activities * words], vec![0u64; activities.div_ceil(64)]);
-        let mut backwards = Automaton::default();
-        while let Some(subset) = subsets.get_index(backwards.states()) {
-            if subsets.len() > max_states {
-                return Ok(None);
-            }
-            monitor.check()?;
+        let built = construct(&start, activities, max_states, monitor, |subset, successors| {
             for &(source, activity, _) in ones(subset).flat_map(|state| &self.edges[span(&self.ends, state as State)]) {
-                sources[activity as usize * words + source as usize / 64] |= 1 << (source % 64);
-                used[activity as usize / 64] |= 1 << (activity % 64);
+                insert(successors.by(activity), source);
             }
-            let holds_start = subset[0] & 1 == 1;
-            let edges = ones(&used).map(|activity| {
-                let sources = &mut sources[activity * words..][..words];
-                let known = subsets.get_index_of(&*sources);
-                let target = known.unwrap_or_else(|| subsets.insert_full(SmallVec::from_slice(sources)).0);
-                sources.fill(0);
-                (activity as Activity, target as State)
-            });
-            backwards.push_state(holds_start, edges);
-            used.fill(0);
-        }
-        Ok(Some(backwards))
+            holds(subset, 0)
+        })?;
+        Ok(built.map(|(backwards, _)| backwards))
     }
+}
+
+#[inline]
+fn holds(words: &[u64], bit: u32) -> bool {
+    words[bit as usize / 64] >> (bit % 64) & 1 == 1
+}
+
+#[inline]
+fn insert(words: &mut [u64], bit: u32) {
+    words[bit as usize / 64] |= 1 << (bit % 64);
+}
+
+#[inline]
+fn unite(words: &mut [u64], others: &[u64]) {
+    words.iter_mut().zip(others).for_each(|(word, other)| *word |= other);
 }
 
 /// The positions of the bits that are set, ascending.
@@ -275,8 +308,8 @@ mod tests {
         nfa.push_state(false, [(Some(2), 5)]);
         nfa.push_state(true, []);
         nfa.push_state(true, []);
-        assert!(nfa.determinise(3).is_none());
-        let minimal = nfa.determinise(4).unwrap().0.minimal();
+        assert!(nfa.determinise(3, &Monitor::default()).unwrap().is_none());
+        let minimal = nfa.determinise(4, &Monitor::default()).unwrap().unwrap().0.minimal();
         assert_eq!(minimal.all_edges().collect::<Vec<_>>(), [(0, 0, 1), (1, 1, 2), (1, 2, 2)]);
         assert!(minimal.accepts(2) && !minimal.accepts(1));
     }

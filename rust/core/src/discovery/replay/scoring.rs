@@ -102,7 +102,7 @@ impl<'a> Scorer<'a> {
 
     /// `None` if the machine has too many states for the kernel.
     pub fn prepare(&self, machine: &Machine, monitor: &Monitor) -> Result<Option<Prepared>> {
-        let Some(language) = Language::of(machine, MAX_STATES) else { return Ok(None) };
+        let Some(language) = Language::of(machine, MAX_STATES, monitor)? else { return Ok(None) };
         let backwards = language.automaton.backwards(MAX_STATES, monitor)?;
         Ok(backwards.map(|backwards| Prepared {
             work: self.work(backwards.states(), backwards.all_edges().count()),

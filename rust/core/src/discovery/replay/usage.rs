@@ -194,7 +194,7 @@ impl Tree {
         match via {
             None => self.add(root(0, BOUNDARY)),
             Some((state, activity)) => {
-                let moves = language.subsets[state as usize].iter().flat_map(|&marking| language.moves(marking));
+                let moves = language.markings_of(state).flat_map(|marking| language.moves(marking));
                 for (edge, _, marking) in moves.filter(|step| step.1 == Some(activity)) {
                     self.add(root(marking, edge.unwrap_or(BOUNDARY)));
                 }

@@ -6,7 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Edge, Machine, Place, Step};
 use crate::log::Activity;
-use crate::model::automaton::{Automaton, Nfa, State, Subsets};
+use crate::model::automaton::{Automaton, Nfa, State, Subsets, ones};
+use crate::{Monitor, Result};
 
 /// The places that hold a token, sorted.
 type Marking = SmallVec<[Place; 6]>;
@@ -15,8 +16,7 @@ type Marking = SmallVec<[Place; 6]>;
 pub struct Language {
     /// Accepts exactly those runs.
     pub automaton: Automaton,
-    /// The markings that each state of the automaton stands for.
-    pub subsets: Subsets,
+    subsets: Subsets,
     markings: Nfa,
     tokens: IndexSet<Marking, FxBuildHasher>,
     /// For each move of `markings`, in order, the edge that it takes. The join of a block takes none.
@@ -26,7 +26,7 @@ pub struct Language {
 
 impl Language {
     /// The language of a machine whose edges are sorted, or `None` if that takes more than `max_states` markings or states.
-    pub fn of(machine: &Machine, max_states: usize) -> Option<Self> {
+    pub fn of(machine: &Machine, max_states: usize, monitor: &Monitor) -> Result<Option<Self>> {
         let outgoing = machine.outgoing();
         let mut seen = IndexSet::<Marking, FxBuildHasher>::with_capacity_and_hasher(machine.places, FxBuildHasher);
         seen.insert(smallvec![machine.root.entry]);
@@ -38,7 +38,7 @@ impl Language {
         let mut moves = Vec::new();
         while let Some(marking) = seen.get_index(markings.states()).cloned() {
             if seen.len() > max_states {
-                return None;
+                return Ok(None);
             }
             first_move.push(edge_of_move.len() as u32);
             let mut fire = |edge, label, consumed: &[Place], produced: &[Place]| {
@@ -66,8 +66,20 @@ impl Language {
             }
             markings.push_state(marking[..] == [machine.root.exit], moves.drain(..));
         }
-        let (automaton, subsets) = markings.determinise(max_states)?;
-        Some(Self { automaton, subsets, markings, tokens: seen, edge_of_move, first_move })
+        let built = markings.determinise(max_states, monitor)?;
+        Ok(built.map(|(automaton, subsets)| Self {
+            automaton,
+            subsets,
+            markings,
+            tokens: seen,
+            edge_of_move,
+            first_move,
+        }))
+    }
+
+    /// The markings that a state of the automaton stands for, in order.
+    pub fn markings_of(&self, state: State) -> impl Iterator<Item = State> {
+        ones(&self.subsets[state as usize]).map(|marking| marking as State)
     }
 
     /// The number of reachable markings.

@@ -27,7 +27,7 @@ fn fill(machine: &mut Machine, branch: Branch, depth: u32, random: &mut Random) 
 
 /// A form that depends on the complete runs alone.
 fn canonical(machine: &Machine) -> Option<Automaton> {
-    Language::of(machine, 3000)?.automaton.backwards(3000, &Monitor::default()).unwrap()
+    Language::of(machine, 3000, &Monitor::default()).unwrap()?.automaton.backwards(3000, &Monitor::default()).unwrap()
 }
 
 #[test]

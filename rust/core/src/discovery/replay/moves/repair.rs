@@ -3,6 +3,7 @@
 use rand::RngExt;
 
 use super::{Editor, among_cheapest};
+use crate::Monitor;
 use crate::evolution::operators::any_index;
 use crate::log::Activity;
 use crate::model::machine::{Language, Machine, Place, Step};
@@ -24,7 +25,8 @@ impl Editor<'_> {
         let (trace, run) = (self.log.trace(deviant.variant), &deviant.run[..]);
         let gaps = gaps(trace, run, random);
         let gap = gaps.get(any_index(gaps.len().max(1), random))?;
-        let language = self.language.get_or_init(|| Language::of(self.machine, usize::MAX)).as_ref()?;
+        let language =
+            self.language.get_or_init(|| Language::of(self.machine, usize::MAX, &Monitor::default()).ok()?).as_ref()?;
         let path = language.path(run, gap.moves.end + LOOKAHEAD);
         let edge_at = |position: usize| path.get(position).map(|&(edge, _)| self.machine.edges[edge as usize]);
         let tokens = language.tokens(gap.moves.start.checked_sub(1).map_or(0, |last| path[last].1));
