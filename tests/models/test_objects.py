@@ -62,3 +62,8 @@ def test_a_failed_save_loses_nothing(tmp_path):
     with pytest.raises(FileError, match="cannot write"):
         LOAN.save(tmp_path / "absent" / "model.svg")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"]
+
+
+def test_a_model_is_made_from_a_net_only():
+    with pytest.raises(ModelError, match="load a file with read_model"):
+        ProcessModel("model.pnml")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from procmine import EventLog, LogError, MarkovChain, ModelError, OptionError
+from procmine import EventLog, LogError, MarkovChain, ModelError, OptionError, read_chain
 from tests.probability.strategies import counted, traces
 from tests.reference import probability as reference
 
@@ -98,3 +98,11 @@ def test_mistakes_are_named():
 def test_a_start_that_is_only_a_name_is_refused():
     with pytest.raises(ModelError, match="map states to their chances"):
         MarkovChain([[1]], states=["a"], start="a")
+
+
+@pytest.mark.parametrize(("wait", "message"), [("1e999", "out of range"), ("-1", "out of range"), ("5", "never end")])
+def test_a_saved_chain_without_a_finite_time_says_so(tmp_path, wait, message):
+    saved = MarkovChain([[1]], states=["a"]).render(".json").decode()
+    (tmp_path / "chain.json").write_text(saved.replace('"waits": null', f'"waits": [{wait}]'))
+    with pytest.raises(ModelError, match=message):
+        read_chain(tmp_path / "chain.json").remaining_time("a")

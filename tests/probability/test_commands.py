@@ -85,3 +85,11 @@ def test_a_mistake_is_one_line(cli, lawn, arguments, message):
     done = cli(*(lawn if argument == "LAWN" else argument for argument in arguments))
     assert (done.returncode > 0, done.stdout, done.stderr.count("\n")) == (True, "", 1)
     assert message in done.stderr
+
+
+def test_a_saved_chain_answers_as_its_log_does(cli, tmp_path):
+    asked = ["--chain", "--given", "Assess risk", "--json"]
+    answer = json.loads(cli("query", "example", *asked, "--save", tmp_path / "chain.json").stdout)
+    again = json.loads(cli("query", tmp_path / "chain.json", *asked).stdout)
+    assert again["remaining_steps"] == pytest.approx(answer["remaining_steps"])
+    assert [row["trace"] for row in again["traces"]] == [row["trace"] for row in answer["traces"]]

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from procmine import BayesianNetwork, EventLog, LimitError, OptionError
+from procmine import BayesianNetwork, EventLog, LimitError, OptionError, read_log
 
 
 @pytest.mark.parametrize("name", ["*", "^a.*$"])
@@ -28,3 +28,15 @@ def test_too_many_cases_for_a_case_file_are_refused_before_they_are_listed(tmp_p
 def test_several_queries_in_place_of_one_are_refused(given, message):
     with pytest.raises(OptionError, match=message):
         BayesianNetwork({"a": [0.5, 0.5]}).probability("a", given)
+
+
+def test_an_attribute_may_be_named_like_an_activity():
+    events = {
+        "case": list("11223"),
+        "activity": ["a", "CRP", "a", "CRP", "a"],
+        "CRP": [None, "high", None, "low", None],
+    }
+    log = read_log(pl.DataFrame(events))
+    network = BayesianNetwork.fit(log, attributes="CRP", structure=[])
+    assert network.probability("CRP") == pytest.approx(2 / 3)
+    assert network.refit(log).probability({"CRP (attribute)": "high"}) == pytest.approx(0.5, abs=1e-3)

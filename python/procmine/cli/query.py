@@ -10,7 +10,7 @@ import polars as pl
 from procmine._drawing import PICTURE_SUFFIXES
 from procmine._files import write_files
 from procmine.logs import EventLog
-from procmine.probability import BayesianNetwork, MarkovChain, read_network
+from procmine.probability import BayesianNetwork, MarkovChain, read_chain, read_network
 from procmine.probability.formats import is_network_file
 
 from .folder import spare_logs
@@ -54,6 +54,7 @@ def command(
     """Print the probability that each TARGET (NODE or NODE=STATE) holds together; without one, that of every node.
 
     LOG is an event log, the word `example`, SamIam's cases (.dat), or a network (.json, .net, .bif, .xmlbif).
+    With --chain, it may be a saved chain (.json).
     """
     fitting = {name: value for name, value in fitting.items() if value}
     if rank + most_probable + validate + chain > 1:
@@ -63,9 +64,9 @@ def command(
             "--rank needs a TARGET, --most-probable takes none, and --validate takes no --given either"
         )
     is_network, is_table = is_network_file(load_log.path), load_log.path.lower().endswith(".dat")
-    if (is_network or is_table) and (
-        validate or chain or any(load_log.reading.values()) or load_log.filters or "has_open" in fitting
-    ):
+    is_saved_chain = chain and load_log.path.lower().endswith(".json")
+    needs_log = validate or any(load_log.reading.values()) or load_log.filters or "has_open" in fitting
+    if (is_network or is_table) and (needs_log or (chain and not is_saved_chain)):
         raise click.UsageError(
             "--validate, --chain, --open and the options for reading and filtering need an event log"
         )
@@ -75,7 +76,7 @@ def command(
     spare_logs(save)
 
     if chain:
-        markov = MarkovChain.fit(load_log())
+        markov = read_chain(load_log.path) if is_saved_chain else MarkovChain.fit(load_log())
         answer = _ask_chain(markov, targets, given, top)
         write_files({path: markov.render(path.suffix) for path in save})
     else:

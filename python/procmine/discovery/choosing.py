@@ -73,7 +73,9 @@ def unless_tangled(table: pl.DataFrame, choice: int, max_arcs: int | None, toler
     """`choice`, unless it is too large to read or allows almost anything, and a small model is twice as good."""
     scores, arcs = table["f_score"].to_numpy(), table["arcs"].to_numpy()
     small = arcs <= (READABLE_ARCS if max_arcs is None else max_arcs)
-    if (small[choice] and table["precision"][choice] >= VAGUE_PRECISION) or not (small & (scores > 2 * scores[choice])).any():
+    if (small[choice] and table["precision"][choice] >= VAGUE_PRECISION) or not (
+        small & (scores > 2 * scores[choice])
+    ).any():
         return choice
     return smallest_near_top(table, small, tolerance)
 

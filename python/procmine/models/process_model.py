@@ -6,6 +6,7 @@ from pathlib import Path
 from procmine._drawing import notebook_view
 from procmine._files import StrPath, write_bytes
 from procmine._text import count
+from procmine.errors import ModelError
 
 from .causal_matrix import CausalMatrix
 from .diagrams import Notes
@@ -37,6 +38,10 @@ class ProcessModel:
     precision: float | None = None
     matrix: CausalMatrix | None = None
     paper: PaperScores | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.petri_net, PetriNet):
+            raise ModelError(f"expected a PetriNet, not a {type(self.petri_net).__name__}; load a file with read_model")
 
     @property
     def arcs(self) -> int:

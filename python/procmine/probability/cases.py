@@ -27,6 +27,7 @@ OpenCases: TypeAlias = EventLog | Iterable[str] | None
 
 DURATION = "duration"
 _SPEEDS = ("fast", "slow")
+_ATTRIBUTE_MARK = " (attribute)"  # tells an attribute from the activity of the same name
 _BINS = 4
 _MOST_ATTRIBUTE_STATES = 12
 _MOST_COLUMN_STATES = 64
@@ -98,6 +99,7 @@ def log_variables(
     variables = [Variable(name) for name in variants_of(log).activities]
     for name in as_list(attributes):
         column = _of_cases(log, name)
+        column = column.alias(name + _ATTRIBUTE_MARK) if name in log.activities else column
         variables.append(_filled(variable_for(column, most_states=_MOST_ATTRIBUTE_STATES, bins=_BINS)))
     if isinstance(duration, timedelta):
         variables.append(Variable(DURATION, _SPEEDS, (duration.total_seconds(),)))
@@ -157,7 +159,8 @@ def _log_cases(log: EventLog, variables: Variables, open_cases: OpenCases) -> Ca
             cells[:, node] = variable.encode(_durations(log))
             cells[is_open & (cells[:, node] == 0), node] = UNOBSERVED
         else:
-            cells[:, node] = variable.encode(_of_cases(log, variable.name))
+            stem = variable.name.removesuffix(_ATTRIBUTE_MARK)
+            cells[:, node] = variable.encode(_of_cases(log, stem if stem in variables.names else variable.name))
     return Cases(cells, np.ones(len(cells)))
 
 

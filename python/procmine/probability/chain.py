@@ -25,6 +25,7 @@ from .variables import Variable
 
 _FORMAT = _documents.Format("chain", version=1)
 _MOST_TRACES = 100_000
+_LONGEST_WAIT = timedelta.max.total_seconds()
 
 
 class MarkovChain:
@@ -134,7 +135,10 @@ class MarkovChain:
         """The expected time from the latest event to the last. From the start, it is the mean duration of a case."""
         if self._waits is None:
             raise LogError("the chain knows no times; fit it to a log with timestamps")
-        return timedelta(seconds=self._core.remaining([*self._waits, 0.0])[self._latest(after)])
+        expected = self._core.remaining([*self._waits, 0.0])[self._latest(after)]
+        if not expected < _LONGEST_WAIT:
+            raise ModelError("the chain may never end from there, so it has no expected time")
+        return timedelta(seconds=expected)
 
     def most_probable(self, count: int = 10, after: str | Iterable[str] | None = None) -> pl.DataFrame:
         """The likeliest traces, or ways to go on to the end: `trace` and `probability`, likeliest first."""
@@ -190,6 +194,8 @@ class MarkovChain:
         self._numbers = numbered(Variable("the chain", tuple(state["states"])).states)
         self._core = core.Chain(self.states, probabilities(state["table"], "the chain").ravel())
         self._waits = state["waits"] and [float(wait) for wait, _ in zip(state["waits"], self.states, strict=True)]
+        if not all(0 <= wait <= _LONGEST_WAIT for wait in self._waits or ()):
+            raise ModelError("its waiting times are out of range")
 
     def __repr__(self) -> str:
         return f"<MarkovChain: {len(self.states)} states, {np.count_nonzero(self._table)} transitions>"
