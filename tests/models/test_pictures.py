@@ -1,4 +1,5 @@
 import random
+import sys
 from xml.etree import ElementTree
 
 import pygraphviz
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from procmine import CausalMatrix, OptionError, PetriNet, ProcessModel
-from procmine._drawing import Diagram, Edge, Node, lay_out, render
+from procmine._drawing import Diagram, Edge, Node, engine, lay_out, render
 from procmine.models.diagrams import net_diagram
 
 from .geometry import assert_tidy
@@ -45,6 +46,15 @@ def test_a_graph_too_tangled_for_layers_is_laid_out_in_a_row():
     edges = [Edge(dice.randrange(30), dice.randrange(30)) for _ in range(2600)]
     layout = assert_well_laid_out(Diagram([Node("a"), Node(shape="exclusive"), Node(shape="place")] * 10, edges))
     assert len({frame.y for frame in layout.frames}) == 1
+
+
+def test_a_large_graph_has_the_same_picture_in_a_process_of_its_own_as_without_one(monkeypatch, tmp_path):
+    net = PetriNet([(f"step {n}", f"p{n // 2}", f"p{n // 2 + 1}") for n in range(60)])
+    with monkeypatch.context() as patch:
+        patch.delattr(engine, "_place")
+        apart = net.render(".svg")
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    assert net.render(".svg") == apart
 
 
 def test_the_style_is_bpmn_where_bpmn_can_express_the_net():

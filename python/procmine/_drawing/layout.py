@@ -3,9 +3,7 @@
 import math
 from typing import Any
 
-import graphlay
-
-from . import lanes, routes, text
+from . import engine, lanes, routes, text
 from .diagram import Diagram, Edge, Node, Shape
 from .geometry import Frame, Layout, Point, Route, Size
 
@@ -65,27 +63,23 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
         return None
     nodes = [_node_request(node, size) for node, size in zip(diagram.nodes, sizes, strict=True)]
     graph = {"nodes": nodes, "edges": list(map(_edge_request, diagram.edges))}
-    try:
-        placed = graphlay.layout(graph, options=_options(diagram, most_rows))
-    except graphlay.GraphlayError as error:
-        if "limit" not in str(error):
-            raise
+    if (placed := engine.place(graph, _options(diagram, most_rows))) is None:
         return None
     # The engine's bounds leave out labels, which may stick out at either side.
     overhang = max((label_size(edge.label)[0] / 2 for edge in diagram.edges if edge.label), default=0)
     side_margin = max(_MARGIN, overhang + 2)
-    left, top = placed.bounds["min"]["x"] - side_margin, placed.bounds["min"]["y"] - _MARGIN
+    left, top = placed["bounds"]["min"]["x"] - side_margin, placed["bounds"]["min"]["y"] - _MARGIN
 
     def shift(point: dict[str, float]) -> Point:
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
 
-    frames = [Frame(*shift(node["center"]), *size) for node, size in zip(placed.nodes, sizes, strict=True)]
+    frames = [Frame(*shift(node["center"]), *size) for node, size in zip(placed["nodes"], sizes, strict=True)]
     drawn = []
-    for edge, route in zip(diagram.edges, placed.edges, strict=True):
+    for edge, route in zip(diagram.edges, placed["edges"], strict=True):
         points = routes.corners(list(map(shift, route["points"])))
         label_at = routes.beside(points, shift(route["label_anchor"]), label_size(edge.label)) if edge.label else None
         drawn.append(Route(points, label_at))
-    right, bottom = shift(placed.bounds["max"])
+    right, bottom = shift(placed["bounds"]["max"])
     return Layout(frames, drawn, math.ceil(right + side_margin), math.ceil(bottom + _MARGIN))
 
 
