@@ -1,4 +1,18 @@
-"""Text for people to read."""
+"""Text from files, and text for people to read."""
+
+import codecs
+from contextlib import suppress
+
+
+def encoding_of(sample: bytes) -> str | None:
+    """None if the bytes are not text. UTF-8 proves itself, which saves the 0.15 s that chardet needs to load."""
+    with suppress(UnicodeDecodeError):
+        text, _ = codecs.utf_8_decode(sample)  # the sample may end inside a character
+        if "\0" not in text and text.isascii() == sample.isascii():
+            return "utf-8-sig"
+    import chardet
+
+    return chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
 
 
 def printable(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import IO, TypeVar
 import numpy as np
 
 from procmine._core.logs import Gunzip
+from procmine._text import encoding_of
 from procmine.errors import LimitError, LogError
 from procmine.logs.options import option
 
@@ -71,11 +72,9 @@ def in_utf8(content: Iterator[bytes], encoding: str | None, found: dict[str, str
     decoder = None
     for number, block in enumerate(content):
         if encoding is None and not (block.isascii() and b"\0" not in block[:2]):
-            import chardet
-
             # Plain ASCII says nothing about the encoding, so the sample starts where it ends.
             start = max(0, int(np.argmax(np.frombuffer(block, np.uint8) > 127)) - 1024) // 4 * 4
-            encoding = chardet.detect(block[start : start + (1 << 16)], prefer_superset=True)["encoding"]
+            encoding = encoding_of(block[start : start + (1 << 16)])
             if encoding is None:
                 raise LogError("it is neither text nor a log in a known format (XES, MXML, CSV, Excel, Parquet)")
         if encoding is not None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from procmine._text import encoding_of
 from procmine.errors import ModelError
 
 from ..definition import Definition
@@ -31,10 +32,7 @@ class Block(NamedTuple):
 
 
 def decoded(content: bytes) -> str:
-    import chardet
-
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-    return content.decode(encoding or "utf-8", "replace")
+    return content.decode(encoding_of(content) or "utf-8", "replace")
 
 
 def without_comments(text: str, comment: str) -> str:
