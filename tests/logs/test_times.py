@@ -124,3 +124,51 @@ def test_files_settle_their_dates_together(tmp_path):
         (tmp_path / f"{number}.csv").write_text(f"case,activity,time\n1,a{number},{day}\n")
     assert read_log(tmp_path).events["timestamp"].to_list() == [utc(2024, 1, day) for day in (1, 2, 13)]
     assert read_log(tmp_path, stream=True).variants().rows() == [(["a0", "a1", "a2"], 1)]
+
+
+@pytest.mark.parametrize(
+    ("header", "second", "first", "columns"),
+    [
+        ("Timestamp,End Date", "2024-01-02,2024-06-01", "2024-01-01,2024-06-01", ["Timestamp"]),
+        ("Timestamp,Start Date", "2024-01-02,2023-06-01", "2024-01-01,2023-06-01", ["Timestamp"]),
+        ("Start Date,End Date", "2024-01-01,2024-01-02", "2024-01-01,2024-01-01", ["End Date", "Start Date"]),
+        ("Start Date,x", "2024-01-02,x", "2024-01-01,x", ["Start Date"]),
+        ("Beginn,Ende", "2024-01-01,2024-01-02", "2024-01-01,2024-01-01", ["Ende", "Beginn"]),
+        ("Start Time,Stop Time", "2024-01-01,2024-01-02", "2024-01-01,2024-01-01", ["Stop Time", "Start Time"]),
+        ("created_at,phone", "1704189600,1704189600", "1704103200,1704189600", ["created_at"]),
+        ("Buchungsdatum,Uhrzeit", "13.01.2024,10:30", "13.01.2024,9:30", ["Buchungsdatum + Uhrzeit"]),
+        ("Timestamp,Time", "2024-01-02 10:00,0:05", "2024-01-01 10:00,0:07", ["Timestamp"]),
+        ("date,time", "20240102,103000", "20240102,93000", ["date + time"]),
+        ("date,time", "20240102,1030", "20240102,930", ["date + time"]),
+    ],
+)
+def test_the_time_of_the_event_is_told_from_other_columns(read, header, second, first, columns):
+    log = read(f"case,activity,{header}\n1,b,{second}\n1,a,{first}\n")
+    assert log.variants().rows() == [(["a", "b"], 1)]
+    assert list(log.account.columns.values())[2:] == columns
+    assert log.events["timestamp"].dt.year().to_list() == [2024, 2024]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ("created_at,start_date\n1,a,2024-01-02 10:00,2023-06-01", "any of 'created_at', 'start_date'"),
+        ("Gebucht\n1,a,13. März 2024 10:00", "not a date"),
+        ("Gebucht\n1,a,13.03.2024 10:00 Uhr", "not a date"),
+    ],
+)
+def test_times_in_doubt_are_not_passed_over(read, columns, message):
+    with pytest.raises(LogError, match=message):
+        read(f"case,activity,{columns}\n")
+
+
+def test_the_order_of_the_file_is_announced_if_a_column_could_have_given_another(read):
+    assert "order of the file" in str(read("case,activity,when\n1,a,Monday\n").account)
+    assert "order of the file" not in str(read("case,activity,when\n1,a,Monday\n", timestamp="").account)
+    assert "order of the file" not in str(read("case,activity\n1,a\n").account)
+
+
+@pytest.mark.parametrize("gap", ["NULL", r"\N", "NA", "NaT"])
+def test_a_database_writes_a_word_for_a_missing_time(read, gap):
+    log = read(f"case,activity,start,end\n1,b,2024-01-02 10:00+01,{gap}\n1,a,{gap},2024-01-01 11:00+01\n")
+    assert log.events["activity", "timestamp"].rows() == [("a", utc(2024, 1, 1, 10)), ("b", None)]

@@ -12,7 +12,7 @@ from procmine.logs.frames import UTC_MICROS, as_text, distinct_names, nulls, wit
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.parts import Part, bad_row
 from procmine.logs.roles import RESERVED
-from procmine.logs.times import format_of, in_utc, parse_times, settle_format
+from procmine.logs.times import GAP, format_of, in_utc, parse_times, settle_format
 
 TIME_ROLES = ("timestamp", "start_timestamp")
 
@@ -54,9 +54,12 @@ def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -
         if format != "typed":
             account.format.setdefault("dates", format)
         if columns[role].count() < written.count():
-            failed = columns[role].is_null() & (as_text(written).str.strip_chars() != "").fill_null(False)
+            failed = columns[role].is_null() & ~as_text(written).str.contains(GAP).fill_null(True)
             fault = f"a {role} that is not a date ({format})"
             faults[fault] = (failed, f"correct it, give the {option('timestamp_format')}, or ")
+    if "case" in roles and "timestamp" not in roles and options.timestamp is None and _has_other_columns(part):
+        remark = f"rows kept in the order of the file, as no column seems to be the {option('timestamp')}"
+        account.remarks[remark] += len(part.rows)
     if "lifecycle" in roles:
         columns["lifecycle"] = _joined_names(part.rows, roles["lifecycle"])
     frame = pl.DataFrame([column.alias(role) for role, column in columns.items()] + _attributes(part, options))
@@ -64,6 +67,11 @@ def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -
         return Events(frame, part.cases, part.case_of_row)
     kept = _good_rows(part, faults, options)
     return Events(frame.filter(kept), part.cases, None if part.case_of_row is None else part.case_of_row[kept])
+
+
+def _has_other_columns(part: Part) -> bool:
+    assert part.roles is not None
+    return part.rows.width > sum(map(len, part.roles.filled().values()))
 
 
 def _good_rows(part: Part, faults: dict[str, tuple[pl.Series, str]], options: ReadOptions) -> NDArray[np.bool_]:
@@ -97,8 +105,16 @@ def _joined_times(rows: pl.DataFrame, names: tuple[str, ...]) -> pl.Series:
     if len(names) == 1:
         return rows[names[0]]
     day = as_text(rows[names[0]]).str.replace(r"[ T]00:00:00(\.0+)?$", "")
-    rest = [as_text(rows[name]).fill_null("") for name in names[1:]]
+    rest = [_with_colons(as_text(rows[name])).fill_null("") for name in names[1:]]
     return pl.select(pl.concat_str(day, *rest, separator=" ").str.strip_chars()).to_series().alias(" + ".join(names))
+
+
+def _with_colons(clock: pl.Series) -> pl.Series:
+    """A time of day that is written as HHMMSS or HHMM, perhaps without its leading zeros, in the usual form."""
+    if not clock.str.contains(r"^\d{1,6}$").all():
+        return clock
+    digits = clock.str.zfill(6) if (clock.str.len_bytes() > len("HHMM")).any() else clock.str.zfill(4) + "00"
+    return digits.str.replace(r"(..)(..)(..)", "$1:$2:$3")
 
 
 def _attributes(part: Part, options: ReadOptions) -> list[pl.Series]:

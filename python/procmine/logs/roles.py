@@ -24,9 +24,11 @@ RESERVED = frozenset((*XES_KEYS, *XES_KEYS.values()))
 """No attribute of a log has one of these names, so that a log can be written in any format."""
 CASE_PREFIX = re.compile(r"case:|\(case\) ", re.IGNORECASE)
 
-_TIME = "(timestamp|datetime|time|date|ts|at)"
-_START = f"(activity|event|time)?(start|started|begin){_TIME}?|{_TIME}(start|begin)"
-_END = f"(activity|event|time)?(end|ended|complete|completed|completion|finish|finished){_TIME}?|{_TIME}(end|complete)"
+_INSTANT = "timestamp|datetime|time|ts|zeit|zeitpunkt"
+_TIME = f"({_INSTANT}|date|datum|at)"
+_ENDING = "(activity|event|time)?(end|ende|ended|stop|complete|completed|completion|finish|finished)"
+_START = f"(activity|event|time)?(start|started|begin|beginn){_TIME}?|{_TIME}(start|begin)"
+_END = f"{_ENDING}{_TIME}?|{_TIME}(end|complete)"
 # For each role, the usual names in lower case without punctuation, from the most telling to the least.
 _USUAL = {
     "case": [
@@ -41,8 +43,10 @@ _USUAL = {
     ],
     "timestamp": [
         "timetimestamp",
+        f"{_ENDING}({_INSTANT})|({_INSTANT})(end|complete)",
+        "(event|activity)?(timestamp|datetime)(utc)?|(event|activity)time|zeitstempel|zeitpunkt",
+        # Beside a timestamp, an "End Date" is that of the case or of a contract.
         _END,
-        "(event|activity)?(timestamp|datetime)(utc)?|(event|activity)time|zeitstempel",
         "time|ts",
         "(event|activity)?date|datum",
     ],
@@ -53,6 +57,8 @@ _USUAL = {
 }
 SAMPLED_VALUES = 20
 _CLOCK = r"^\s*\d{1,2}:\d\d"
+_TIME_WORD = "time|date|zeit|datum|^ts$"
+_DAY_WORD = "(date|datum)$"
 
 
 @dataclass(frozen=True)
@@ -152,15 +158,31 @@ def _time_roles(rows: pl.DataFrame, free: list[str], options: ReadOptions) -> tu
         end = by_name("timestamp", free)
     if options.start_timestamp is None and options.timestamp != ():
         start = by_name("start_timestamp", [name for name in free if name not in end])
+        if len(start) == 1 and re.search(_DAY_WORD, plain(start[0])) and not (end and re.match(_END, plain(end[0]))):
+            # A "Start Date" with no end to match may as well be that of the case.
+            start = ()
     if options.timestamp is None and not end:
         if start:
             return start, ()
-        end = _with_twin(rows, _only("timestamp", [name for name in free if looks_like_dates(rows[name])]), free)
+        dated = [name for name in free if looks_like_dates(rows[name])]
+        end = _with_twin(
+            rows, _only("timestamp", dated or [name for name in free if _hints_at_times(rows[name])]), free
+        )
     return end, start
 
 
+def _hints_at_times(column: pl.Series) -> bool:
+    """Whether a column holds instants in a form that may not parse. Passing over it would misorder the events."""
+    if column.dtype != pl.String and not column.dtype.is_numeric():
+        return False
+    values = as_text(column.drop_nulls().head(SAMPLED_VALUES))
+    written = r"^.{0,25}\b(19|20)\d\d\b.{1,10}\d:\d\d.{0,25}$"
+    is_named = re.search(_TIME_WORD, plain(column.name)) or re.search(r"(?i:[_ ](at|on|ts))$|[a-z]At$", column.name)
+    return len(values) > 0 and values.str.contains(written + r"|^1\d{9}(\d{3})*(\.\d+)?$" * bool(is_named)).all()
+
+
 def _may_be_times(column: pl.Series, options: ReadOptions) -> bool:
-    if re.search("time|date|stempel|datum|^ts$", plain(column.name)) or looks_like_dates(column):
+    if re.search(_TIME_WORD, plain(column.name)) or looks_like_dates(column):
         return True
     format = options.timestamp_format
     return format is not None and parse_times(column.drop_nulls().head(SAMPLED_VALUES), format).count() > 0
@@ -172,15 +194,27 @@ def _only(role: str, candidates: list[str]) -> tuple[str, ...]:
     return tuple(candidates)
 
 
-def _is_clock(column: pl.Series) -> bool:
+def _all_match(column: pl.Series, pattern: str) -> bool:
     first = as_text(column.drop_nulls().head(5))
-    return len(first) > 0 and first.str.contains(_CLOCK).all() and not looks_like_dates(first)
+    return len(first) > 0 and first.str.contains(pattern).all()
+
+
+def _is_day(column: pl.Series) -> bool:
+    return looks_like_dates(column) and _all_match(column, r"^[^:]*([ T]00:00:00(\.0+)?)?$")
 
 
 def _are_twins(rows: pl.DataFrame, date: str, clock: str) -> bool:
     """Whether one column holds the day and the other the time of that day."""
     stem = re.compile("date|datum|day|time|(uhr)?zeit|event|activity")
-    return date != clock and stem.sub("", plain(date)) == stem.sub("", plain(clock)) and _is_clock(rows[clock])
+    of_date, of_clock = stem.sub("", plain(date)), stem.sub("", plain(clock))
+    if date == clock or of_clock not in (of_date, ""):
+        return False
+    if of_date == of_clock and _all_match(rows[date], r"^(19|20)\d{6}$") and _all_match(rows[clock], r"^\d{1,6}$"):
+        return bool(re.search("time|zeit", plain(clock)))
+    if not _all_match(rows[clock], _CLOCK) or looks_like_dates(rows[clock]):
+        return False
+    # A bare "Time" also belongs to the only column of days, whatever its name.
+    return of_date == of_clock or [column.name for column in rows if _is_day(column)] == [date]
 
 
 def _without_twins(rows: pl.DataFrame, found: list[str]) -> list[str]:

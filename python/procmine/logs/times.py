@@ -16,6 +16,8 @@ from procmine.logs.options import option
 ORDERS = ("day-first", "month-first", "year-first")
 NANOSECONDS_IN = {"epoch-s": 10**9, "epoch-ms": 10**6, "epoch-us": 10**3, "epoch-ns": 1, "excel": 86_400 * 10**9}
 ISO = r"^\s*\d{4}[-/.年]\d"
+GAP = r"(?i)^\s*(null|\\N|NA|NaT)?\s*$"
+"""How databases, R and pandas write a missing time."""
 
 _EXCEL_DAYS_BEFORE_1970 = 25_569
 _EXCEL_DAYS = (10_000, 150_000)
@@ -51,7 +53,7 @@ def looks_like_dates(column: pl.Series) -> bool:
     """Whether most values are dates that are written as such, and not as numbers."""
     if column.dtype != pl.String:
         return column.dtype in (pl.Datetime, pl.Date)
-    values = column.drop_nulls().head(20)
+    values = column.filter(~column.str.contains(GAP)).head(20)
     marked = pl.Series([value for value in values if re.search(r"\d[:/.-]|\d{4}\D|\D\d{4}", value)], dtype=pl.String)
     return 2 * len(marked) > len(values) and any(2 * _by_order(marked, order).count() > len(values) for order in ORDERS)
 
