@@ -3,6 +3,9 @@
 import codecs
 from contextlib import suppress
 
+# No spreadsheet writes these, and they are easily taken for the Western European ones that spreadsheets do write.
+_RARE_ENCODINGS = [f"iso8859-{part}" for part in (3, 4, 10, 14, 16)]
+
 
 def encoding_of(sample: bytes) -> str | None:
     """None if the bytes are not text. UTF-8 proves itself, which saves the 0.15 s that chardet needs to load."""
@@ -12,7 +15,9 @@ def encoding_of(sample: bytes) -> str | None:
             return "utf-8-sig"
     import chardet
 
-    return chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
+    return chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True, exclude_encodings=_RARE_ENCODINGS)[
+        "encoding"
+    ]
 
 
 def printable(text: str) -> str:

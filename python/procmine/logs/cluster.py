@@ -38,7 +38,7 @@ class _Place:
     rows: range | None = None
 
 
-def count_variants(source: Any, options: ReadOptions, client: Any) -> Tally:
+def count_variants(source: Any, options: ReadOptions, client: Any, passed_over: list[str]) -> Tally:
     try:
         import distributed
         from dask.delayed import delayed
@@ -46,7 +46,7 @@ def count_variants(source: Any, options: ReadOptions, client: Any) -> Tally:
         raise OptionError("reading on a cluster needs Dask: pip install 'procmine[dask]'") from error
     if not isinstance(client, str | distributed.Client | None):
         raise OptionError(f"client must be a Dask client or the address of a scheduler, not {type(client).__name__}")
-    pieces = list(_pieces(source))
+    pieces = list(_pieces(source, passed_over))
     connect: Any = distributed.Client
     try:
         connection = connect(client, timeout=_CONNECT_SECONDS) if isinstance(client, str) else nullcontext(client)
@@ -59,11 +59,11 @@ def count_variants(source: Any, options: ReadOptions, client: Any) -> Tally:
             raise LimitError("workers keep dying on one piece of the log; give them more memory") from error
 
 
-def _pieces(source: Any) -> Iterator[tuple[Any, _Place]]:
+def _pieces(source: Any, passed_over: list[str]) -> Iterator[tuple[Any, _Place]]:
     if hasattr(source, "to_delayed"):
         yield from zip(source.to_delayed(), (_Place(f"partition {number}") for number in count()), strict=False)
         return
-    for item in sources.expand(source):
+    for item in sources.expand(source, passed_over):
         if not isinstance(item, Path):
             yield item, _Place("the frame")
             continue

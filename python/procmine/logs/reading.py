@@ -75,15 +75,17 @@ def read_log(
         skip_bad_rows=skip_bad_rows,
         stream=stream or is_dask_frame or client is not None,
     )
+    passed_over: list[str] = []
     if is_dask_frame or client is not None:
-        log = EventLog._from_counted(*cluster.count_variants(source, options, client).result())
+        log = EventLog._from_counted(*cluster.count_variants(source, options, client, passed_over).result())
     else:
-        log = _read_here(sources.expand(source), options, progress)
+        log = _read_here(sources.expand(source, passed_over), options, progress)
     if not len(log):
         skipped = f" but {log.account.left_out.total():,} that were left out" * bool(log.account.left_out.total())
         raise LogError(
             f"{', '.join(log.account.sources[:3]) or 'the source'}: the log is empty: it has no events{skipped}"
         )
+    log.account.left_out += sources.files_left_out(passed_over)
     log.account.remarks.update(_look_alikes(log.activities))
     return log
 

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import chain
@@ -34,27 +35,32 @@ _XML_START = rb"\s*<[?!A-Za-z_][^>]*(>[^,;\t|]|>\t+<|>?\Z)"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
-def expand(source: Any) -> list[Any]:
-    """The files and frames that `source` stands for."""
+def expand(source: Any, passed_over: list[str]) -> list[Any]:
+    """The files and frames that `source` stands for. The other files of its folders are added to `passed_over`."""
     if isinstance(source, str | os.PathLike):
-        return _files(Path(source).expanduser())
+        if source == "":
+            raise OptionError("no file is named")
+        return _files(Path(source).expanduser(), passed_over)
     if columnar.is_frame(source):
-        return [columnar.as_polars(source)]
+        with naming("the frame"):
+            return [columnar.as_polars(source)]
     if isinstance(source, bytes | dict) or hasattr(source, "read") or not hasattr(source, "__iter__"):
         raise OptionError(
             f"a log is read from paths or from a polars or pandas frame, not from {type(source).__name__}"
         )
-    items = [item for each in source for item in expand(each)]
+    items = [item for each in source for item in expand(each, passed_over)]
     paths = [item.resolve() for item in items if isinstance(item, Path)]
     if not items or len(set(paths)) < len(paths):
         raise OptionError("a file is named twice, which would count its events twice" if items else "no file is named")
     return items
 
 
-def _files(path: Path) -> list[Path]:
+def _files(path: Path, passed_over: list[str]) -> list[Path]:
     with file_errors("read", path):
         if path.is_dir():
-            found = [file for file in path.rglob("*") if file.is_file() and _is_log_name(file.relative_to(path))]
+            names = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
+            found = [path / name for name in names if _is_log_name(name)]
+            passed_over += _other_names(names)
         elif not path.exists() and re.search(r"[*?[]", str(path)):
             found = [Path(name) for name in glob.glob(str(path), recursive=True) if Path(name).is_file()]  # noqa: PTH207
         else:
@@ -75,6 +81,14 @@ def _is_hidden(name: PurePath) -> bool:
 
 def _is_log_name(name: PurePath) -> bool:
     return bool(_SUFFIXES.fullmatch(name.name)) and not _is_hidden(name)
+
+
+def _other_names(names: Iterable[PurePath]) -> list[str]:
+    return sorted(name.name for name in names if not (_is_log_name(name) or _is_hidden(name)))
+
+
+def files_left_out(names: list[str]) -> Counter[str]:
+    return Counter({f"files that are not named as logs, such as {names[0]!r}": len(names)} if names else {})
 
 
 def read_parts(item: Any, options: ReadOptions, progress: Progress | None = None, name: str = "") -> Iterator[Part]:
@@ -112,6 +126,10 @@ def naming(source: str) -> Iterator[None]:
     except unpacking.ZIP_FAULTS as error:
         raise LogError(f"{source}: the zip data is cut off or damaged ({error}); export or copy it again") from error
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        if zone := re.search(r"unable to parse time zone: ('.*?')", str(error)):
+            raise LogError(
+                f"{source}: polars does not know the time zone {zone[1]}; convert the times to UTC"
+            ) from error
         raise LogError(f"{source}: the table is cut off or cannot be read ({str(error).splitlines()[0]})") from error
 
 
@@ -181,8 +199,11 @@ def _archive_parts(
         logs = members if len(members) == 1 else [each for each in members if _is_log_name(PurePath(each.filename))]
         if not logs or "[Content_Types].xml" in archive.namelist():
             raise LogError("the archive holds no XES, MXML, CSV, Excel or Parquet file")
+        others = _other_names(PurePath(member.filename) for member in members if len(members) > 1)
         for member in sorted(logs, key=lambda each: _numbers_in_order(each.filename)):
             with archive.open(member) as inner:
-                yield from _file_parts(
-                    inner, f"{source}/{member.filename}", options, position, on_block, in_archive=True
-                )
+                name = f"{source}/{member.filename}"
+                for part in _file_parts(inner, name, options, position, on_block, in_archive=True):
+                    part.account.left_out += files_left_out(others)
+                    others = []
+                    yield part

@@ -1,11 +1,15 @@
 """Frames of polars, pandas or Arrow."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import polars as pl
 
+from procmine.errors import OptionError
 from procmine.logs.account import Account
 from procmine.logs.frames import distinct_names
 from procmine.logs.options import ReadOptions
@@ -30,6 +34,10 @@ def as_polars(frame: Any) -> pl.DataFrame | pl.LazyFrame:
         return frame
     if not type(frame).__module__.startswith("pandas"):
         return pl.DataFrame(frame)
+    if frame.ndim == 1:
+        raise OptionError("a log is read from a whole pandas frame, not from one column")
+    if frame.index.dtype.kind == "M" and frame.index.name is None:
+        frame = frame.rename_axis("index")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
     names = distinct_names(map(str, frame.columns))
@@ -37,14 +45,21 @@ def as_polars(frame: Any) -> pl.DataFrame | pl.LazyFrame:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    try:
-        return pl.Series(pl.from_pandas(column))
-    except (ValueError, TypeError, OverflowError, ImportError):
-        # Objects of several types, such as numbers among text.
-        missing = column.isna()
-        return pl.Series(
-            [None if gap else str(value) for value, gap in zip(column, missing, strict=True)], dtype=pl.String
+    if column.dtype == "category" and column.cat.categories.inferred_type != "string":
+        column = column.astype(object).infer_objects()
+    with suppress(ValueError, TypeError, OverflowError, ImportError, NotImplementedError, pl.exceptions.PolarsError):
+        # polars knows no zone for an offset such as +05:30.
+        is_zoned = column.dtype.kind == "M" and column.dt.tz is not None
+        converted = pl.Series(pl.from_pandas(column.dt.tz_convert("UTC") if is_zoned else column))
+        # Arrow turns a UUID into bytes and, after a first date, cuts the time of day off every datetime.
+        is_changed = converted.dtype in (pl.Date, pl.Binary) and any(
+            isinstance(value, datetime | UUID) for value in column.dropna()
         )
+        if not (is_changed or isinstance(converted.dtype, pl.BaseExtension)):
+            return converted
+    # Objects of several types, such as numbers among text, or of a type that polars lacks.
+    values = zip(column, column.isna(), strict=True)
+    return pl.Series([None if gap else str(value) for value, gap in values], dtype=pl.String)
 
 
 def frame_parts(

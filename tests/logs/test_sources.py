@@ -1,0 +1,80 @@
+import io
+import uuid
+import zipfile
+from datetime import date, datetime
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from procmine import LogError, OptionError, read_log
+from tests.logs.helpers import utc
+
+MAY = "case,activity,time\n1,a,2024-05-30\n1,b,2024-05-31\n"
+INDIAN_TIMES = pd.to_datetime(["2024-01-01 15:30+05:30", "2024-01-01 05:30+05:30"])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "amount"), [("cp1252", "1.234,50 €"), ("mac_roman", "1.234,50 €"), ("cp850", "1.234,50")]
+)
+def test_german_exports_keep_their_letters(read, encoding, amount):
+    text = "Auftragsliste;;;;\r\nStand: 01.02.2024;;;;\r\n;;;;\r\nFall-ID;Aktivität;Start;Ende;Betrag\r\n"
+    text += f"007;Prüfen;13.01.2024 10:00;13.01.2024 11:00;{amount}\r\n"
+    text += "007;Öffnen;12.01.2024 9:00;12.01.2024 9:30;x\r\n"
+    assert read(text.encode(encoding)).events["activity", "Betrag"].rows() == [("Öffnen", "x"), ("Prüfen", amount)]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        INDIAN_TIMES,
+        pd.Categorical(INDIAN_TIMES),
+        pd.Series(list(INDIAN_TIMES), dtype=object),
+        pd.PeriodIndex(["2024-01-01 10:00", "2024-01-01 00:00"], freq="min"),
+        [datetime(2024, 1, 1, 10), date(2024, 1, 1)],
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_pandas_times_of_every_kind(times, step):
+    log = read_log(pd.DataFrame({"case": 1, "activity": ["b", "a"], "time": times})[::step])
+    assert log.events["activity", "timestamp"].rows() == [("a", utc(2024, 1, 1)), ("b", utc(2024, 1, 1, 10))]
+
+
+def test_pandas_types_that_polars_lacks_become_text():
+    odd = {"band": pd.cut([1], [0, 2]), "z": [1j], "month": pd.PeriodIndex(["2024-01"], freq="M")}
+    frame = pd.DataFrame({"case": uuid.UUID(int=1), "activity": ["a"], **odd}, pd.to_datetime(["2024-01-02"]))
+    assert read_log(frame).events.rows() == [(str(uuid.UUID(int=1)), "a", utc(2024, 1, 2), "(0, 2]", "1j", "2024-01")]
+    with pytest.raises(OptionError, match="not from one column"):
+        read_log(frame["activity"])
+
+
+def test_a_zone_that_polars_lacks_is_named():
+    with pytest.raises(LogError, match=r"'\+05:30'; convert the times to UTC"):
+        read_log(pa.table(pd.DataFrame({"case": 1, "activity": "a", "time": INDIAN_TIMES})))
+
+
+def test_an_empty_path_is_not_the_current_folder():
+    with pytest.raises(OptionError, match="no file is named"):
+        read_log("")
+
+
+def test_the_files_that_are_passed_over_are_announced(tmp_path, read):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name in ("may.csv", "april.csv", "june.txt", "_SUCCESS"):
+            (tmp_path / name).write_text(MAY)
+            archive.writestr(name, MAY)
+    for log in (read_log(tmp_path), read(buffer.getvalue()), read(buffer.getvalue(), stream=True)):
+        assert log.account.left_out == {"files that are not named as logs, such as 'june.txt'": 1}
+
+
+def test_files_that_overlap_are_pointed_out(tmp_path, read):
+    read(MAY, "a.csv").save(tmp_path / "a.xes")
+    read(MAY.replace("05-30", "06-01"), "b.csv")
+    assert "count twice: 1" in str(read_log(tmp_path / "*.csv").account)
+    assert "share their name with an earlier one: 1" in str(read_log(tmp_path / "a.*").account)
+
+
+def test_damage_that_came_with_the_file_is_pointed_out(read):
+    log = read("case;activity;start;end\n4,50001E+11;a;2024-01-02;2024-01-01\n1E5;a;2024-01-01;2024-01-01\n")
+    assert "may have become one: 1" in str(log.account)
+    assert "end before they start: 1" in str(log.account)
