@@ -63,7 +63,7 @@ def test_filters_are_those_of_python(cli, tmp_path, arguments, options):
         (["example", "--coverage", 2], "coverage"),
         (["example", "--attribute", "amount"], "NAME=VALUE"),
         (["example", "--ends-with", "Send offer", "--containing", "Pay out loan"], "no case is left"),
-        (["empty.csv", "--out", "empty.csv"], "overwritten"),
+        (["empty.csv", "--out", "empty.csv"], "would overwrite"),
     ],
 )
 def test_a_mistake_is_one_line_and_leaves_no_file(cli, tmp_path, monkeypatch, arguments, message):
