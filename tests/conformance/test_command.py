@@ -74,11 +74,12 @@ def test_a_measure_that_passes_the_budget_is_unknown_and_the_rest_is_printed(cli
         ("cases.csv", ["predict", "--outcome", "b", "--out", "cases.csv"]),
     ],
 )
-def test_no_command_writes_over_its_log(cli, files, monkeypatch, name, arguments):
+@pytest.mark.parametrize("pattern", [None, "*.csv"])
+def test_no_command_writes_over_its_log(cli, files, monkeypatch, name, arguments, pattern):
     monkeypatch.chdir(files[0].parent)
     log = files[0].rename(files[0].with_name(name))
     content = log.read_bytes()
-    done = cli(arguments[0], log, *arguments[1:])
+    done = cli(arguments[0], pattern or log, *arguments[1:])
     assert (done.returncode, log.read_bytes()) == (2, content)
     assert "would overwrite the input" in done.stderr
     assert {path.name for path in log.parent.iterdir()} == {name, "model.pnml"}

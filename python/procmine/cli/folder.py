@@ -12,6 +12,7 @@ import click
 from procmine._files import file_errors, write_files
 from procmine._text import printable
 from procmine.errors import FileError
+from procmine.logs.sources import expand
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,10 +26,10 @@ def out_option(description: str, *, required: bool = False) -> Callable[[F], F]:
 def spare_logs(targets: Iterable[Path]) -> None:
     """Refuse to write over a file that the running command reads as a log."""
     given = click.get_current_context().params
-    logs = [Path(name).expanduser() for name in (given["log"], given.get("running")) if isinstance(name, str)]
-    for target, log in product(targets, logs):
+    sources = [name for name in (given["log"], given.get("running")) if isinstance(name, str)]
+    for target, source in product(targets, sources):
         with suppress(OSError):
-            if target.expanduser().samefile(log):
+            if any(isinstance(log, Path) and target.expanduser().samefile(log) for log in expand(source, [])):
                 raise click.UsageError(f"writing {target} would overwrite the input; write somewhere else")
 
 
