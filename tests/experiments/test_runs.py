@@ -1,14 +1,17 @@
 """Tuning and repeated runs, here and on executors."""
 
 import json
+import multiprocessing
 import pickle
-from concurrent.futures import ThreadPoolExecutor
+import signal
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 import pytest
 
-from procmine import NSGA2, LimitError, MoDProM, OptionError, repeat, tune
+from procmine import NSGA2, LimitError, MoDProM, OptionError, ProcmineError, check, read_log, repeat, tune
 
 PAPER = MoDProM(objectives="paper", population=10, iterations=5)
 REPLAY = MoDProM(population=4, iterations=2)
@@ -114,6 +117,10 @@ def test_one_run_of_one_miner_has_nothing_to_test(etm):
     assert (result.tests.height, result.summary(), result.to_polars()["deviation"][0]) == (0, "", None)
 
 
+def deviations(log):
+    return check(log, REPLAY.fit(log).best()).deviations
+
+
 def assert_same_on(executor, log):
     for miner in (PAPER, REPLAY):
         here, there = (tune(log, miner, replicates=1, executor=each) for each in (None, executor))
@@ -127,6 +134,22 @@ def assert_same_on(executor, log):
 def test_threads_give_the_same_result(etm):
     with ThreadPoolExecutor(3) as executor:
         assert_same_on(executor, etm)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_forked_workers_give_the_same_result_and_refuse_tables(etm):
+    etm.variants()
+    # A worker that hangs is ended by its alarm, which fails the test.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("fork"), signal.alarm, (60,)) as executor:
+        assert_same_on(executor, etm)
+        for job in (etm.variants, etm.rework, partial(read_log, "any.csv"), partial(deviations, etm)):
+            with pytest.raises(ProcmineError, match=r"forked.*spawn"):
+                executor.submit(job).result()
+
+
+def test_too_few_runs_are_not_called_a_draw(etm):
+    assert repeat(etm, {"a": PAPER, "b": PAPER}, runs=3).summary() == "It takes at least 4 runs to tell a from b."
 
 
 def test_a_dask_cluster_gives_the_same_result(etm, cluster):

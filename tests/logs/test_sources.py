@@ -70,7 +70,7 @@ def test_the_files_that_are_passed_over_are_announced(tmp_path, read):
 def test_files_that_overlap_are_pointed_out(tmp_path, read):
     read(MAY, "a.csv").save(tmp_path / "a.xes")
     read(MAY.replace("05-30", "06-01"), "b.csv")
-    assert "count twice: 1" in str(read_log(tmp_path / "*.csv").account)
+    assert "may overlap: 1" in str(read_log(tmp_path / "*.csv").account)
     assert "share their name with an earlier one: 1" in str(read_log(tmp_path / "a.*").account)
 
 

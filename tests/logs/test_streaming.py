@@ -6,6 +6,7 @@ import pytest
 
 from procmine import LogError, NoEventsError, read_log
 from procmine.logs import cluster, streaming
+from procmine.logs.assembly import OVERLAPPING_ROWS
 from procmine.logs.formats import columnar, parquet, unpacking
 from tests.logs.helpers import counts, event, trace, xes
 
@@ -43,6 +44,8 @@ def small_batches(monkeypatch):
 def test_streaming_gives_the_variants_of_the_whole_log(spread, lifecycle):
     whole, streamed = (read_log(spread, lifecycle=lifecycle, stream=stream) for stream in (False, True))
     assert counts(streamed) == counts(whole)
+    # Only a log that is held can be searched for them. Here they are events of one day.
+    assert whole.account.remarks.pop(OVERLAPPING_ROWS) == 5
     assert streamed.account == whole.account
     with pytest.raises(NoEventsError):
         _ = streamed.cases

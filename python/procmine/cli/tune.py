@@ -77,7 +77,7 @@ def command(
         rows = {"runs": result.runs.to_dicts(), "effects": result.effects.to_dicts()}
         print_json({"settings": result.settings, "within_noise": result.within_noise, **rows, "files": written})
         return
-    click.echo(f"{len(result.runs):,} runs of {len(result.trials) // len(result.runs):,} searches each\n")
+    click.echo(f"{len(result.runs):,} runs and {len(result.trials):,} searches\n")
     effects = result.effects.drop("p_value")
     print_table(effects.columns, [(factor, f"{level:g}", *rest) for factor, level, *rest in effects.rows()])
     winners = " ".join(f"{flag(name)} {level}" for name, level in result.settings.items())

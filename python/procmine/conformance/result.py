@@ -16,6 +16,7 @@ from procmine._text import count
 from procmine.errors import LimitError, OptionError
 from procmine.logs import EventLog
 from procmine.logs.filters import Names
+from procmine.logs.forking import require_threads
 from procmine.logs.frames import listing
 from procmine.models import PetriNet, ProcessModel
 
@@ -184,6 +185,7 @@ class ConformanceResult:
 
     @cached_property
     def _rows(self) -> pl.DataFrame:
+        require_threads()
         costs, moves, over_budget = self._aligned.costs().astype(np.int64), self._moves, self._status == _OVER_BUDGET
         known = {"fits": costs == 0, "fitness": 1 - costs / self._aligned.worst_costs().clip(1), "cost": costs}
         counts = {kind: moves.per_row(kind) for kind in ("inserted", "skipped")}
@@ -206,6 +208,7 @@ class ConformanceResult:
 
     @cached_property
     def _deviations(self) -> pl.DataFrame:
+        require_threads()
         return self._moves.ranked()
 
     @property

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _USUAL_RUNS = {"replay": 10, "paper": 30}
+# With fewer, no outcome of the rank test is significant.
+_FEWEST_RUNS = 4
 
 
 def repeat(
@@ -107,9 +109,11 @@ class Repeats:
 
     def summary(self) -> str:
         """For each pair of miners, whether one is better, in words."""
-        lines = []
+        lines, runs = [], len(self.runs) // self.runs["miner"].n_unique()
         for first, second, chance, p_value, winner in self.tests.rows():
-            if winner is None:
+            if winner is None and runs < _FEWEST_RUNS:
+                lines.append(f"It takes at least {_FEWEST_RUNS} runs to tell {first} from {second}.")
+            elif winner is None:
                 lines.append(f"{first} and {second} differ by no more than noise (p = {p_value:.2g}).")
             else:
                 loser, share = (second, chance) if winner == first else (first, 1 - chance)

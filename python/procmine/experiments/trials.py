@@ -93,7 +93,9 @@ def _trial(miner: EvolutionaryMiner, log: Variants) -> Trial:
         front = miner._fit(log, None)
         seconds = time.perf_counter() - started
         history = list(front._search.history)
-        points, extra = front._table.select(names).rows(), {"f_score": front._table["f_score"][front._best()]}
+        # A query on the table would wait for ever in a forked worker, where polars has lost its threads.
+        points = list(zip(*(front._table[name].to_list() for name in names), strict=True))
+        extra = {"f_score": front._table["f_score"][front._best()]}
     last = history[-1]
     counts = {"models": len(points), "iterations": len(history) - 1, "evaluations": last.evaluations}
     means = dict(zip(names, np.mean(points, axis=0).tolist(), strict=True))

@@ -14,6 +14,7 @@ from procmine.logs.parts import Part
 from procmine.logs.roles import CASE_PREFIX
 
 UNTIMED_ROWS = "rows with no time, which stay behind the row before them in their case"
+OVERLAPPING_ROWS = "rows with the case, activity and time of a row in an earlier file, so the files may overlap"
 _ROUNDED_NAMES = "cases with a name like 4.5E+11, which a spreadsheet has rounded, so that several may have become one"
 
 
@@ -34,7 +35,7 @@ def assemble(parts: Sequence[Part], options: ReadOptions) -> tuple[Cases, Accoun
     if tables := [events.frame for events in cleaned if events.cases is None]:
         rows = roles_first(stacked(tables))
         account.remarks[UNTIMED_ROWS] += rows["timestamp"].null_count() * ("timestamp" in account.columns)
-        account.remarks["rows that repeat an event of an earlier file, and now count twice"] += _overlap(tables)
+        account.remarks[OVERLAPPING_ROWS] += _overlap(tables)
         declared = [part.case_columns for part in parts if part.cases is None]
         case_columns = declared[0] if declared.count(declared[0]) == len(declared) else None
         groups.append(Cases.from_table(rows).with_case_columns(case_columns))

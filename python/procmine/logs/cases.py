@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from procmine._core.logs import MAX_ACTIVITIES, number_texts, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
+from procmine.logs.forking import require_threads
 from procmine.logs.frames import NO_TIME, distinct_names, packed, reordered, stacked
 from procmine.logs.options import option
 from procmine.logs.roles import CASE_PREFIX, RESERVED, XES_KEYS
@@ -51,9 +52,11 @@ class Cases:
 
     def with_events(self, kept: NDArray[np.bool_]) -> Self:
         """Only these events. Every case stays, even if empty."""
+        require_threads()
         return type(self)(self.events.filter(kept), self.cases, np.searchsorted(np.flatnonzero(kept), self.offsets))
 
     def with_cases(self, kept: NDArray[np.bool_]) -> Self:
+        require_threads()
         sizes = np.diff(self.offsets)
         offsets = np.concatenate([[0], np.cumsum(sizes[kept])])
         return type(self)(self.events.filter(np.repeat(kept, sizes)), self.cases.filter(kept), offsets)
@@ -91,6 +94,7 @@ class Cases:
 
     def variants(self) -> tuple[Variants, NDArray[np.uint32]]:
         """The counted variants, and the variant of each case."""
+        require_threads()
         names, codes = coded(self.events["activity"])
         if len(names) > MAX_ACTIVITIES:
             raise LimitError(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from procmine._core.variants import Variants
 from procmine.errors import LogError
+from procmine.logs.forking import require_threads
 from procmine.logs.frames import as_text, lists
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row
@@ -71,6 +72,7 @@ def by_frequency(variants: Variants) -> NDArray[np.int64]:
 
 
 def to_table(variants: Variants) -> pl.DataFrame:
+    require_threads()
     names = pl.Series(variants.activities, dtype=pl.String).gather(variants.codes())
     order, starts, sizes = by_frequency(variants), variants.offsets().view(np.int64), lengths(variants)
     traces = lists(names, starts[order], sizes[order])

@@ -11,6 +11,7 @@ from procmine.errors import LogError
 from procmine.logs import cluster, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
+from procmine.logs.forking import require_threads
 from procmine.logs.frames import shortened
 from procmine.logs.log import EventLog
 from procmine.logs.options import ReadOptions
@@ -58,6 +59,7 @@ def read_log(
         client: A Dask client, or the address of its scheduler, to stream on. A Dask frame needs none.
         progress: Called with the bytes read of a file and its size.
     """
+    require_threads()
     check_format(timestamp_format)
     is_dask_frame = hasattr(source, "to_delayed")
     options = ReadOptions(

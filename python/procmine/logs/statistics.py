@@ -6,6 +6,7 @@ import polars as pl
 from procmine._core.variants import Variants
 from procmine.logs.cases import Cases
 from procmine.logs.counted import variant_of_step
+from procmine.logs.forking import require_threads
 from procmine.logs.frames import UTC_MICROS
 
 _TIME_SUMMARIES = ("total", "mean", "median", "max")
@@ -13,6 +14,7 @@ _TIME_SUMMARIES = ("total", "mean", "median", "max")
 
 def _steps(variants: Variants) -> pl.DataFrame:
     """One row for each step of each variant, with the activities before and after it."""
+    require_threads()
     variant = variant_of_step(variants)
     steps = pl.DataFrame(
         {"variant": variant, "code": variants.codes(), "weight": variants.counts().view(np.int64)[variant]}
@@ -30,6 +32,7 @@ def _name(column: str, variants: Variants) -> pl.Expr:
 
 def _times(log: Cases) -> pl.DataFrame:
     """The case, activity, start and end of each event. The start is null unless the log gives one."""
+    require_threads()
     start = pl.col("start_timestamp") if "start_timestamp" in log.events.columns else pl.lit(None)
     times = log.events.select("activity", start=start.cast(UTC_MICROS), end=pl.col("timestamp").cast(UTC_MICROS))
     return times.with_columns(number=log.case_of_event)

@@ -15,6 +15,7 @@ from procmine.errors import NoEventsError, OptionError
 from procmine.logs import counted
 from procmine.logs.attributes import typed
 from procmine.logs.cases import Cases
+from procmine.logs.forking import require_threads
 from procmine.logs.formats import parquet, xes_writer
 from procmine.logs.formats.unpacking import ahead
 from procmine.logs.frames import listing
@@ -35,6 +36,7 @@ def suffix_of(path: StrPath) -> str:
 
 def save(log: Cases | Variants, log_attributes: dict[str, str], path: StrPath) -> list[str]:
     """Write the file, and say what it could not hold."""
+    require_threads()
     suffix = suffix_of(path)
     with replacing(path) as scratch:
         if suffix != ".parquet":
