@@ -284,3 +284,11 @@ def test_a_table_of_variants(read, variant):
 
 def test_only_spaces_are_removed_around_the_name_of_a_column(read):
     assert read("case,activity,\t\x1cx\xa0\n1,a,b\n", encoding="utf-8").events.columns[-1] == "\x1cx"
+
+
+def test_a_column_of_many_distinct_values_keeps_each(tmp_path, monkeypatch):
+    monkeypatch.setattr(frames, "_STEP_ROWS", 700)
+    notes = [None if row % 7 == 0 else f'={row},"{"é" * (row % 70)}"\n' for row in range(5000)]
+    rows = pl.DataFrame({"case": [f"c{row // 2}" for row in range(5000)], "activity": "a", "note": notes})
+    rows.with_columns(note="'" + pl.col("note")).write_csv(path := tmp_path / "log.csv")
+    assert read_log(path).events.select(rows.columns).equals(rows)

@@ -27,6 +27,18 @@ def packed(text: pl.Series) -> tuple[bytes, NDArray[np.uint32]]:
     ).to_numpy()
 
 
+def unpacked(text: bytes, lengths: NDArray[np.uint32]) -> pl.Series:
+    """The reverse of `packed`, without a Python string for each value."""
+    column, start = pl.Series(dtype=pl.String), 0
+    for row in range(0, len(lengths), _STEP_ROWS):
+        step = lengths[row : row + _STEP_ROWS]
+        ends = np.cumsum(step, dtype=np.int64)
+        values = pl.Series([text[start : start + ends[-1]]]).bin.slice(pl.Series(ends - step), pl.Series(step))
+        column.append(values.cast(pl.String))
+        start += ends[-1]
+    return column
+
+
 def reordered(rows: pl.DataFrame, order: NDArray[np.uint32]) -> pl.DataFrame:
     if len(order) <= _STEP_ROWS:
         return rows.rechunk()[order]
@@ -88,7 +100,8 @@ def nulls(name: str, length: int, dtype: Any = pl.String) -> pl.Series:
 
 def spread(values: pl.Series, codes: NDArray[np.uint32]) -> pl.Series:
     """The value that each code stands for, counting from one, and null for zero."""
-    return pl.Series(values.name, [None], values.dtype).extend(values)[codes]
+    # Gathering from one chunk is several times as fast as from two.
+    return pl.Series(values.name, [None], values.dtype).append(values).rechunk()[pl.Series(codes)]
 
 
 def lists(items: pl.Series, starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> pl.Series:

@@ -164,9 +164,13 @@ impl TableColumn {
         self.column.has_quotes
     }
 
-    #[pyo3(signature = (most = usize::MAX))]
     fn words<'py>(&self, py: Python<'py>, most: usize) -> PyResult<Bound<'py, PyList>> {
         PyList::new(py, self.column.words().iter().take(most).map(String::from_utf8_lossy))
+    }
+
+    fn packed_words<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>, Array<'py, u32>) {
+        let words = self.column.words();
+        (PyBytes::new(py, words.bytes()), PyArray1::from_iter(py, words.iter().map(|word| word.len() as u32)))
     }
 
     fn values(&self, py: Python<'_>, only_iso_dates: bool) -> PyResult<Option<Vec<Py<PyAny>>>> {

@@ -15,7 +15,7 @@ from procmine.errors import LimitError, LogError
 from procmine.logs.account import Account
 from procmine.logs.attributes import from_arrays, holds_names
 from procmine.logs.formats.header import SEARCHED_ROWS, column_names, find_header
-from procmine.logs.frames import spread
+from procmine.logs.frames import spread, unpacked
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row, table_roles
 from procmine.logs.roles import SAMPLED_VALUES, Roles
@@ -26,6 +26,8 @@ _SPACES = " \t\xa0"
 # In a file that procmine wrote, a number or a date is never in quotes. Other programs quote everything.
 _OWN_HEADER = b"case,activity,timestamp,"
 _SAMPLE_BYTES = 1 << 17
+# Up to here, Python strings cost less than starting a polars query.
+_FEW_WORDS = 2000
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,15 @@ def _series(
             continue
         elif not (holds_names(name) or (column.has_quotes and layout.written_header.startswith(_OWN_HEADER))):
             arrays = column.values(only_iso_dates=False)
-        values = from_arrays(arrays) if arrays else without_apostrophe(pl.Series(column.words(), dtype=pl.String))
+        values = from_arrays(arrays) if arrays else _words(column)
         yield name, spread(values, column.codes)
+
+
+def _words(column: TableColumn) -> pl.Series:
+    text, lengths = column.packed_words()
+    is_few = len(lengths) <= _FEW_WORDS
+    words = pl.Series(column.words(_FEW_WORDS), dtype=pl.String) if is_few else unpacked(text, lengths)
+    return without_apostrophe(words) if b"'" in text else words
 
 
 def _find_layout(text: bytes, options: ReadOptions) -> _Layout:

@@ -34,6 +34,11 @@ impl<'a> Texts<'a> {
         Self { bytes, offsets: offsets.into() }
     }
 
+    /// The values, end to end.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     /// The values.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         self.offsets.windows(2).map(|span| &self.bytes[span[0]..span[1]])
@@ -51,7 +56,7 @@ impl<'a> Texts<'a> {
             for (number, span) in numbers.iter_mut().zip(self.offsets[index * share..].windows(2)) {
                 let text = &self.bytes[span[0]..span[1]];
                 *number = match previous {
-                    Some((same, number)) if same == text => number,
+                    Some((last, number)) if same(last, text) => number,
                     _ => monitor.check().map(|()| known.insert_full(text).0 as u32)?,
                 };
                 previous = Some((text, *number));
@@ -78,5 +83,38 @@ impl<'a> Texts<'a> {
     /// The values, in parallel.
     pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &'a [u8]> {
         self.offsets.par_windows(2).with_min_len(4096).map(|span| &self.bytes[span[0]..span[1]])
+    }
+}
+
+/// Whether two values are equal. Most are so short that a call of `memcmp` would cost more than comparing them.
+#[inline(always)]
+pub(super) fn same(one: &[u8], other: &[u8]) -> bool {
+    fn edges<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    one.len() == other.len()
+        && match one.len() {
+            1..4 => [0, one.len() / 2, one.len() - 1].iter().all(|&at| one[at] == other[at]),
+            4..8 => edges::<4>(one) == edges(other),
+            8..=16 => edges::<8>(one) == edges(other),
+            _ => one == other,
+        }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same;
+
+    #[test]
+    fn values_that_differ_in_any_byte_or_in_length_are_not_the_same() {
+        for length in 0..20 {
+            let one = vec![b'a'; length];
+            assert!(same(&one, &one.clone()) && !same(&one, &vec![b'a'; length + 1]));
+            for at in 0..length {
+                let mut other = one.clone();
+                other[at] = b'b';
+                assert!(!same(&one, &other), "{length} {at}");
+            }
+        }
     }
 }

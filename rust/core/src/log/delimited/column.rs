@@ -7,6 +7,7 @@ use rustc_hash::FxHasher;
 
 use super::rows::Field;
 use crate::log::Texts;
+use crate::log::texts::same;
 use crate::{Error, Result};
 
 /// Only recent words are remembered, which keeps the table in the fastest cache. So a word may be listed twice.
@@ -54,13 +55,13 @@ impl Column {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn code(&mut self, word: &[u8]) -> u32 {
         let mut hasher = FxHasher::default();
         hasher.write(word);
         let slot = &mut self.recent[hasher.finish() as usize % SLOTS];
         let known = *slot as usize;
-        if known == 0 || self.bytes[self.offsets[known - 1]..self.offsets[known]] != *word {
+        if known == 0 || !same(&self.bytes[self.offsets[known - 1]..self.offsets[known]], word) {
             *slot = self.offsets.len() as u32;
             self.bytes.extend_from_slice(word);
             self.offsets.push(self.bytes.len());

@@ -77,8 +77,9 @@ pub fn split(text: &[u8], layout: &Layout, ends_file: bool, monitor: &Monitor) -
     let expected = memchr::memchr_iter(b'\n', text).count().min(text.len() / layout.width.max(1)) + 1;
     let columns = (0..layout.width).map(|_| Vec::with_capacity(expected)).collect();
     let (mut piece, mut fields) = (Piece { columns, ..Piece::default() }, Vec::new());
+    let mut ends = Ends { text, separator: layout.separator, scanned: 0, found: 0 };
     while piece.consumed < text.len() && piece.fault.is_none() && monitor.check().is_ok() {
-        let row = split_row(text, piece.consumed, layout.separator, &mut fields);
+        let row = split_row(&mut ends, piece.consumed, &mut fields);
         let (content, after) = (&text[piece.consumed..row.end], &text[row.end..]);
         if content.len() > MAX_FIELD_BYTES {
             piece.fault = Some(Fault::TooLong);
@@ -130,11 +131,12 @@ struct Row {
 }
 
 #[inline]
-fn split_row(text: &[u8], first: usize, separator: u8, fields: &mut Vec<Field>) -> Row {
+fn split_row(ends: &mut Ends, first: usize, fields: &mut Vec<Field>) -> Row {
+    let Ends { text, separator, .. } = *ends;
     let (mut start, mut is_padded) = (first, false);
     fields.clear();
     loop {
-        let mut end = plain_end(text, start, separator);
+        let mut end = ends.next_from(start);
         let may_need_care = |byte: u8| byte <= b'"' || byte == NO_BREAK_SPACE[0] || byte == NO_BREAK_SPACE[1];
         if end == start || !(may_need_care(text[start]) | may_need_care(text[end - 1])) {
             fields.push(Field::new(start, end, false));
@@ -158,7 +160,7 @@ fn awkward_field(text: &[u8], start: usize, end: usize, separator: u8) -> Option
     let (open, trimmed_end) = trimmed(text, start, end);
     if open < end && text[open] == b'"' {
         let close = closing_quote(text, open)?;
-        let after = plain_end(text, close + 1, separator);
+        let after = close + 1 + text[close + 1..].iter().take_while(|&&byte| !is_end(byte, separator)).count();
         // A block may end in the middle of a no-break space.
         if matches!(text[trimmed(text, close + 1, after).0..after], [] | [0xC2]) {
             return Some((Field::new(open + 1, close, true), after));
@@ -179,23 +181,54 @@ fn trimmed(text: &[u8], start: usize, end: usize) -> (usize, usize) {
     (start, start + field.len())
 }
 
-/// The next separator or line end. Fields are too short for `memchr` to pay, so this looks at a word at a time.
 #[inline]
-fn plain_end(text: &[u8], mut at: usize, separator: u8) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    while let Some(bytes) = text[at..].first_chunk() {
-        let word = u64::from_le_bytes(*bytes);
-        let equal = |byte: u8| {
-            let difference = word ^ (ONES * u64::from(byte));
-            difference.wrapping_sub(ONES) & !difference
-        };
-        let found = (equal(separator) | equal(b'\n') | equal(b'\r')) & (ONES << 7);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
+fn is_end(byte: u8, separator: u8) -> bool {
+    (byte == separator) | (byte == b'\n') | (byte == b'\r')
+}
+
+/// The separators and line ends of a text. Fields are too short for `memchr` to pay, so many are found at once.
+struct Ends<'a> {
+    text: &'a [u8],
+    separator: u8,
+    scanned: usize,
+    /// A bit for each end that is still to come among the last 64 bytes scanned.
+    found: u64,
+}
+
+impl Ends<'_> {
+    /// The first end at or after `start`, which must lie beyond the last answer, or else the length of the text.
+    #[inline(always)]
+    fn next_from(&mut self, start: usize) -> usize {
+        loop {
+            while self.found == 0 {
+                if self.scanned >= self.text.len() {
+                    return self.text.len();
+                }
+                self.found = end_bits(&self.text[self.scanned..], self.separator);
+                self.scanned += 64;
+            }
+            let end = self.scanned - 64 + self.found.trailing_zeros() as usize;
+            self.found &= self.found - 1;
+            if end >= start {
+                return end;
+            }
         }
-        at += 8;
     }
-    at + text[at..].iter().take_while(|byte| ![separator, b'\n', b'\r'].contains(byte)).count()
+}
+
+/// A bit for each end among the first 64 bytes.
+fn end_bits(text: &[u8], separator: u8) -> u64 {
+    let mut flags = [0; 64];
+    let mut mark =
+        |bytes: &[u8]| flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = is_end(byte, separator).into());
+    // With a fixed length, the compiler uses vector instructions.
+    match text.first_chunk::<64>() {
+        Some(bytes) => mark(bytes),
+        None => mark(text),
+    }
+    // The product gathers the lowest bit of each of eight bytes in its highest byte.
+    let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))
 }
 
 fn closing_quote(text: &[u8], mut at: usize) -> Option<usize> {
