@@ -33,7 +33,7 @@ def read_bytes(path: StrPath) -> bytes:
 def replacing(path: StrPath) -> Iterator[Path]:
     """A scratch path, with the same suffixes, that takes the place of `path` if the block succeeds."""
     target = Path(path).expanduser().resolve()
-    scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name[-40:]}")
     with file_errors("write", path):
         try:
             yield scratch

@@ -78,3 +78,29 @@ def test_damage_that_came_with_the_file_is_pointed_out(read):
     log = read("case;activity;start;end\n4,50001E+11;a;2024-01-02;2024-01-01\n1E5;a;2024-01-01;2024-01-01\n")
     assert "may have become one: 1" in str(log.account)
     assert "end before they start: 1" in str(log.account)
+
+
+def test_columns_that_are_named_by_numbers():
+    assert read_log(pd.DataFrame([["a", 1]]), case=1, activity=0).activities == ["a"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda log: log.filter(activities=5),
+        lambda log: log.filter(follows=5),
+        lambda log: log.filter(coverage="most"),
+        lambda log: log.filter(attributes="channel"),
+        lambda log: log.split("half"),
+        lambda log: log.split(seed=None),
+        lambda log: log.from_variants([("a", "b")]),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_explained(loans, call):
+    with pytest.raises((OptionError, LogError)):
+        call(loans)
+
+
+def test_a_file_may_have_the_longest_name(loans, tmp_path):
+    loans.save(path := tmp_path / ("a" * 251 + ".csv"))
+    assert len(read_log(path)) == len(loans)

@@ -232,6 +232,8 @@ def test_a_workbook_names_the_row_or_the_sheets_at_fault(read):
     with pytest.raises(LogError, match=r"'May', 'June' each hold a log.*--sheet"):
         read(workbook(May=ROWS, June=ROWS[:2]))
     assert read(workbook(May=ROWS, June=ROWS[:2]), sheet="june").event_count == 1
+    with pytest.raises(LogError, match="no sheet 0; the sheets are 'May'"):
+        read(workbook(May=ROWS), sheet=0)
 
 
 def test_a_workbook_with_the_day_and_the_time_apart(read):

@@ -29,7 +29,7 @@ _COMPARISONS = {">=": pl.Series.ge, "<=": pl.Series.le, ">": pl.Series.gt, "<": 
 
 
 def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def marked(variants: Variants, names: Names, known: Sequence[str]) -> Mask:
@@ -74,8 +74,8 @@ def most_frequent(variants: Variants, top: int) -> Mask:
 
 
 def covering(variants: Variants, share: float) -> Mask:
-    if not 0 < share <= 1:
-        raise OptionError(f"coverage must be above 0 and at most 1, not {share}")
+    if not isinstance(share, int | float | np.number) or not 0 < share <= 1:
+        raise OptionError(f"coverage must be above 0 and at most 1, not {share!r}")
     shares = np.cumsum(variants.counts()[counted.by_frequency(variants)]) / variants.cases
     return most_frequent(variants, int(np.searchsorted(shares, share)) + 1)
 

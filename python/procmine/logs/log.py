@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -37,6 +37,8 @@ class EventLog:
     @classmethod
     def from_variants(cls, variants: Mapping[Sequence[str], int]) -> Self:
         """A log of counted variants, such as `{("a", "b"): 3}`."""
+        if not isinstance(variants, Mapping):
+            raise LogError('variants are a dict of their cases, such as {("a", "b"): 3}; a Counter makes one of a list')
         for trace, count in variants.items():
             if isinstance(trace, str) or not all(isinstance(name, str) and name for name in trace):
                 raise LogError(f'a variant is a tuple of names, such as ("a", "b"), not {shortened(repr(trace))}')
@@ -236,7 +238,7 @@ class EventLog:
                 log = log._with_variants(kept, label(name, names))
         for directly, pair in ((False, follows), (True, directly_follows)):
             if pair is not None:
-                if isinstance(pair, str) or len(pair) != 2:
+                if isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2:
                     raise OptionError(f"{'directly_' * directly}follows takes two activities, not {pair!r}")
                 first, second = map(filters.listed, pair)
                 kept = filters.following(log._variants, marked(first), marked(second), directly=directly)
@@ -248,6 +250,8 @@ class EventLog:
             if bound is not None:
                 kept = filters.lasting(log._cases, bound, at_most=at_most)
                 log = log._with_cases(kept, f"lasting at {'most' if at_most else 'least'} {bound}")
+        if not isinstance(attributes, Mapping | None):
+            raise OptionError(f"attributes must be a dict such as {{'channel': 'online'}}, not {attributes!r}")
         for name, values in (attributes or {}).items():
             log = log._with_cases(filters.with_attribute(log._cases, name, values), shortened(f"{name} is {values}"))
         if where is not None:
@@ -262,10 +266,11 @@ class EventLog:
         self, fraction: float = 0.7, *, seed: int = 0, by: Literal["random", "time"] = "random"
     ) -> tuple[Self, Self]:
         """Two logs: `fraction` of the cases, drawn at random or the earliest to start, and the rest."""
-        if not 0 < fraction < 1 or by not in ("random", "time") or seed < 0:
+        are_numbers = isinstance(fraction, float | np.floating) and isinstance(seed, int | np.integer)
+        if not are_numbers or not 0 < fraction < 1 or by not in ("random", "time") or seed < 0:
             raise OptionError(
                 f'split takes a fraction between 0 and 1, a seed of 0 or more, and by="random" or "time", '
-                f"not {fraction}, {seed} and {by!r}"
+                f"not {fraction!r}, {seed!r} and {by!r}"
             )
         if len(self) < 2:
             raise LogError("a log of one case cannot be split")

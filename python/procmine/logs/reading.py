@@ -11,6 +11,7 @@ from procmine.errors import LogError
 from procmine.logs import cluster, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
+from procmine.logs.filters import listed
 from procmine.logs.forking import require_threads
 from procmine.logs.frames import shortened
 from procmine.logs.log import EventLog
@@ -103,7 +104,8 @@ def _look_alikes(activities: list[str]) -> dict[str, int]:
 
 
 def _columns(names: Columns) -> tuple[str, ...] | None:
-    return None if names is None else tuple(name for name in ([names] if isinstance(names, str) else names) if name)
+    # The columns of a pandas frame may be named by numbers.
+    return None if names is None else tuple(filter(None, map(str, listed(names))))
 
 
 def _read_here(items: list[Any], options: ReadOptions, progress: Progress | None) -> EventLog:

@@ -63,7 +63,7 @@ def _log_sheet(content: bytes, options: ReadOptions) -> tuple[str, pl.DataFrame]
 
     try:
         book = fastexcel.read_excel(content)
-        names = book.sheet_names if options.sheet is None else matching(options.sheet, book.sheet_names)
+        names = book.sheet_names if options.sheet is None else matching(str(options.sheet), book.sheet_names)
         if not names:
             raise LogError(f"there is no sheet {options.sheet!r}; the sheets are {listing(book.sheet_names)}")
         sheets = {
