@@ -18,9 +18,11 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from threading import Timer
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,18 +126,17 @@ def measure_command(line: str, cap: int) -> str:
 
 def interrupt(expression: str, cap: int) -> str:
     def waited(delay: float) -> tuple[float, float]:
-        job, files = prepared(expression), set(Path().iterdir())
-        started = time.perf_counter()
-        try:
-            signal.setitimer(signal.ITIMER_REAL, delay)
+        job = prepared(expression)
+        started, press = time.perf_counter(), Timer(delay, os.kill, [os.getpid(), signal.SIGINT])
+        with suppress(KeyboardInterrupt), suppress(KeyboardInterrupt):  # polars raises its own, and then Python does
+            press.start()
             job()
-            signal.setitimer(signal.ITIMER_REAL, 0)
-        except KeyboardInterrupt:
-            assert set(Path().iterdir()) <= files or delay == cap, "a file was left behind"
+            press.cancel()
+            press.join()
+        assert not list(Path().glob(".*")), "a scratch file is left"
         return (seconds := time.perf_counter() - started), max(0, seconds - delay)
 
     signal.setitimer(signal.ITIMER_PROF, 12 * cap)
-    signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGINT))
     seconds, wait = waited(cap)
     return f"{max(wait, *(waited(share * min(seconds, cap))[1] for share in PRESSED_AT)) * 1e3:.0f}"
 

@@ -1,6 +1,7 @@
 """Saving a log, in the format of its file's suffix."""
 
 import gzip
+import io
 import json
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -10,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from procmine._core.variants import Variants
-from procmine._files import StrPath, replacing
+from procmine._files import StrPath, replacing, write_bytes
 from procmine.errors import NoEventsError, OptionError
 from procmine.logs import counted
 from procmine.logs.attributes import typed
@@ -38,15 +39,23 @@ def save(log: Cases | Variants, log_attributes: dict[str, str], path: StrPath) -
     """Write the file, and say what it could not hold."""
     require_threads()
     suffix = suffix_of(path)
-    with replacing(path) as scratch:
-        if suffix != ".parquet":
+    if suffix == ".parquet":
+        write_bytes(path, _parquet(log, log_attributes))
+    else:
+        with replacing(path) as scratch:
             _write(_text(log, log_attributes, is_xes=suffix.startswith(".xes")), scratch, packed=suffix.endswith(".gz"))
-        elif isinstance(log, Cases):
-            parquet.write(log, log_attributes, scratch)
-        else:
-            counted.to_table(log).write_parquet(scratch)
     losses = _csv_losses(log) if suffix.startswith(".csv") and isinstance(log, Cases) else []
     return [f"a CSV file cannot hold {loss}; XES and Parquet can" for loss in losses]
+
+
+def _parquet(log: Cases | Variants, log_attributes: dict[str, str]) -> bytes:
+    # In memory, because polars goes on writing after Ctrl-C, and its half-written file could be left behind.
+    buffer = io.BytesIO()
+    if isinstance(log, Cases):
+        parquet.write(log, log_attributes, buffer)
+    else:
+        counted.to_table(log).write_parquet(buffer)
+    return buffer.getvalue()
 
 
 def _write(blocks: Iterator[bytes], path: Path, *, packed: bool) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -36,7 +36,7 @@ class _Note:
     log_attributes: dict[str, str]
 
 
-def write(log: Cases, log_attributes: dict[str, str], path: Path) -> None:
+def write(log: Cases, log_attributes: dict[str, str], file: IO[bytes]) -> None:
     sizes, number = np.diff(log.offsets), None
     if not sizes.all():
         # A row with no activity stands for an empty case.
@@ -51,7 +51,7 @@ def write(log: Cases, log_attributes: dict[str, str], path: Path) -> None:
         (number,) = distinct_names(["case_number"], table.columns)
         table = table.hstack([pl.Series(number, log.case_of_event)])
     note = _Note(FORMAT_VERSION, case_columns, number, log_attributes)
-    table.write_parquet(path, metadata={METADATA_KEY: json.dumps(asdict(note))})
+    table.write_parquet(file, metadata={METADATA_KEY: json.dumps(asdict(note))})
 
 
 def _scan(file: Path | bytes) -> pl.LazyFrame:
