@@ -114,13 +114,20 @@ def directly_follows(variants: Variants, log: Cases | None) -> pl.DataFrame:
         .group_by("before", "code")
         .agg(pl.col("count", "cases").sum())
         .sort("count", "before", "code", descending=[True, False, False])
-        .select(source=_name("before", variants), target=_name("code", variants), count="count", cases="cases")
+        .with_columns(pair=_pair(pl.col("before"), pl.col("code")))
+        .select("pair", source=_name("before", variants), target=_name("code", variants), count="count", cases="cases")
     )
     times = None
     if log is not None:
         wait = (pl.coalesce("start", "end") - _neighbour("end", "number", 1)).clip(lower_bound=pl.duration(days=0))
-        times = _times(log).select(source=_neighbour("activity", "number", 1), target="activity", wait=wait)
-    return _with_times(counts, times, ["source", "target"], "wait")
+        coded = _times(log).with_columns(pl.col("activity").cast(pl.Enum(variants.activities)).to_physical())
+        times = coded.select(pair=_pair(_neighbour("activity", "number", 1), pl.col("activity")), wait=wait)
+    return _with_times(counts, times, ["pair"], "wait").drop("pair")
+
+
+def _pair(first: pl.Expr, second: pl.Expr) -> pl.Expr:
+    """One number for the codes of two activities, which groups far faster than their names."""
+    return first.cast(pl.UInt32) * (1 << 16) + second.cast(pl.UInt32)
 
 
 def bottlenecks(variants: Variants, log: Cases) -> pl.DataFrame:
