@@ -14,7 +14,8 @@ from ..definition import Definition
 from ..inputs import look_up, numbered
 from ..variables import Variable, Variables
 
-STRING = r'"(?:[^"\\]|\\.)*+"'
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+_NEXT_BRACE = re.compile(rf'(?:[^{{}}"]++|{STRING}|")*+([{{}}]|\Z)')
 
 
 class Family(NamedTuple):
@@ -38,31 +39,35 @@ def decoded(content: bytes) -> str:
 def without_comments(text: str, comment: str) -> str:
     """A comment leaves only its line breaks behind."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not re.search(comment, text):
+        return text
     return re.sub(f"({STRING})|{comment}", lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
 
 
 def blocks(text: str) -> Iterator[Block]:
     depth = head_start = body_start = 0
     line, counted = 1, 0
-    for match in re.finditer(f"{STRING}|[{{}}]", text):
-        if match[0] == "{":
+    for match in _NEXT_BRACE.finditer(text):
+        if match[1] == "{":
             depth += 1
             if depth == 1:
                 body_start = match.end()
                 line, counted = line + text.count("\n", counted, body_start), body_start
-        elif match[0] == "}":
+        elif match[1] == "}":
             depth -= 1
             if depth < 0:
                 raise ModelError(f"the block on line {line} is closed twice")
             if depth == 0:
-                yield Block(text[head_start : body_start - 1].strip(), text[body_start : match.start()], line)
+                yield Block(text[head_start : body_start - 1].strip(), text[body_start : match.start(1)], line)
                 head_start = match.end()
     if text[head_start:].strip(" \t\n;"):
         raise ModelError(f"it is cut off after line {line}, or it is not in the format that its suffix names")
 
 
 def unquoted(word: str) -> str:
-    return re.sub(r'\\(["\\])', r"\1", word[1:-1]) if len(word) > 1 and word[0] == word[-1] == '"' else word
+    if len(word) < 2 or not word[0] == word[-1] == '"':
+        return word
+    return re.sub(r'\\(["\\])', r"\1", word[1:-1]) if "\\" in word else word[1:-1]
 
 
 def numbers(words: Sequence[str], node: str) -> NDArray[np.float64]:
@@ -76,8 +81,9 @@ def assembled(ids: Sequence[str], variables: Sequence[Variable], families: Seque
     """The network whose nodes go by `ids` in their file."""
     if not ids:
         raise ModelError("it holds no node")
-    Variables(map(Variable, ids))
     number_of, found = numbered(ids), {}
+    if len(number_of) < len(ids):
+        Variables(map(Variable, ids))  # which names the one that is there twice
     for family in families:
         if look_up("node", family.node, number_of) in found:
             raise ModelError(f"{family.node!r} has two tables")

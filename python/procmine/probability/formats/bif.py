@@ -80,6 +80,8 @@ def _family(node: str, parents: list[str], body: str, states: Mapping[str, Mappi
     table = np.full((prod(map(len, axes)), size), np.nan)
     words: list[str] = []
     rows, default = [], None
+    # Rows are nearly always labelled in this way, which spares taking the label apart.
+    usual = numbered(map(", ".join, product(*axes))) if body.count(";") == len(table) and _are_plain(axes) else {}
     for statement in filter(str.strip, body.split(";")):
         if not (entry := _ENTRY.fullmatch(statement)):
             raise ModelError(f"the table of {node!r} has {statement.strip()[:40]!r} where a row should be")
@@ -92,7 +94,9 @@ def _family(node: str, parents: list[str], body: str, states: Mapping[str, Mappi
         elif entry[2] == "default":
             default = assembly.numbers(values, node)
         else:
-            rows.append(_row(node, [entry[1].strip()] if len(axes) == 1 else _words(entry[1]), axes))
+            if (row := usual.get(entry[1])) is None:
+                row = _row(node, [entry[1].strip()] if len(axes) == 1 else _words(entry[1]), axes)
+            rows.append(row)
             words += values
     if len(set(rows)) < len(rows):
         raise ModelError(f"the table of {node!r} has the same row twice")
@@ -102,6 +106,10 @@ def _family(node: str, parents: list[str], body: str, states: Mapping[str, Mappi
             raise ModelError(f"the table of {node!r} lacks {missing.sum()} of its {len(table)} rows")
         table[missing] = default
     return Family(node, parents, table.ravel())
+
+
+def _are_plain(axes: list[Mapping[str, int]]) -> bool:
+    return bool(axes) and not any("," in state for axis in axes for state in axis)
 
 
 def _row(node: str, names: list[str], axes: list[Mapping[str, int]]) -> int:
