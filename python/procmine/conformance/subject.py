@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from procmine._core.conformance import Check
 from procmine._inputs import require_count, variants_of
+from procmine._lists import as_list
 from procmine.errors import ModelError, OptionError
 from procmine.logs import EventLog, counted, filters
 from procmine.logs.filters import Names
@@ -132,8 +133,7 @@ def _case_mask(log: EventLog, names: str | Iterable[str] | EventLog) -> NDArray[
     ids = log._cases.cases["case"]
     if isinstance(names, EventLog):
         names = names.cases["case"].to_list()
-    several = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    wanted = pl.Series(list(map(str, several)), dtype=pl.String)
+    wanted = pl.Series(list(map(str, as_list(names))), dtype=pl.String)
     if len(unknown := wanted.filter(~wanted.is_in(ids.implode()))):
         raise OptionError(f"the log has no case {listing(unknown, 3)}; its first are {listing(ids.head(3))}")
     return ids.is_in(wanted.implode()).to_numpy()

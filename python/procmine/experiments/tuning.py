@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from procmine._files import StrPath
 from procmine._inputs import require_count, variants_of
+from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.discovery import MoDProM
 from procmine.discovery.evolutionary import EvolutionaryMiner
@@ -176,7 +177,7 @@ def _levels(miner: EvolutionaryMiner, factors: Mapping[str, Iterable[Any]]) -> d
 def _responses(miner: EvolutionaryMiner, responses: Sequence[str] | None) -> list[str]:
     if responses is None:
         return list(_USUAL_RESPONSES[miner.objectives])
-    names, known = [responses] if isinstance(responses, str) else list(responses), RESPONSES[miner.objectives]
+    names, known = as_list(responses), RESPONSES[miner.objectives]
     if not names or any(name not in known for name in names):
         raise OptionError(f"responses must be some of {', '.join(known)}, not {responses!r}")
     return list(dict.fromkeys(names))

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core.variants import Variants
+from procmine._lists import as_list
 from procmine.errors import LogError, OptionError
 from procmine.logs import counted, statistics
 from procmine.logs.cases import Cases
@@ -28,13 +29,9 @@ _SECONDS_IN = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _COMPARISONS = {">=": pl.Series.ge, "<=": pl.Series.le, ">": pl.Series.gt, "<": pl.Series.lt}
 
 
-def listed(names: Names) -> list[str]:
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-
-
 def marked(variants: Variants, names: Names, known: Sequence[str]) -> Mask:
     """For each activity code, whether it is named. A name that is not `known` is taken for a typing error."""
-    wanted = set(listed(names))
+    wanted = set(as_list(names))
     for unknown in sorted(wanted - set(known), key=str):
         close = difflib.get_close_matches(str(unknown), known, 1)
         hint = f"did you mean {close[0]!r}?" if close else f"it has {listing(known, 10)}"
@@ -148,7 +145,7 @@ def with_attribute(log: Cases, name: str, wanted: Any) -> Mask:
         names = dict.fromkeys(log.cases.columns + log.events.columns)
         raise OptionError(f"the log has no attribute {name!r}; it has {listing(names)}")
     column = (log.events if of_events else log.cases)[name]
-    values = list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    values = as_list(wanted)
     is_ordered = column.dtype.is_numeric() or column.dtype == pl.Datetime
     bounds = [value for value in values if is_ordered and isinstance(value, str) and value.startswith(("<", ">"))]
     equal = [value for value in values if value not in bounds]

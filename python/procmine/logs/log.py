@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from procmine._core.variants import Variants
 from procmine._files import StrPath
+from procmine._lists import as_list
 from procmine.errors import LogError, LossWarning, NoEventsError, OptionError
 from procmine.logs import counted, filters, statistics, writing
 from procmine.logs.account import Account
@@ -214,33 +215,33 @@ class EventLog:
             return filters.marked(log._variants, names, known)
 
         def label(name: str, names: Names) -> str:
-            return f"{name.replace('_', ' ')} {listing(filters.listed(names), 5)}"
+            return f"{name.replace('_', ' ')} {listing(as_list(names), 5)}"
 
         for name, given in (("activities", activities), ("without_activities", without_activities)):
             if given is not None:
-                names = filters.listed(given)
+                names = as_list(given)
                 log = log._with_activities(marked(names) == (name == "activities"), label(name, names))
         for name, wanted, state in (("finished", True, finished), ("running", False, running)):
             if state is not None:
-                names = log._finals() if isinstance(state, bool) else filters.listed(state)
+                names = log._finals() if isinstance(state, bool) else as_list(state)
                 reached = filters.containing(log._variants, marked(names))
                 name, wanted = (f"not {name}", not wanted) if state is False else (name, wanted)
                 log = log._with_variants(reached == wanted, label(f"{name}, going by", names))
         for name, given in (("containing", containing), ("not_containing", not_containing)):
             if given is not None:
-                names = filters.listed(given)
+                names = as_list(given)
                 holds = filters.containing(log._variants, marked(names))
                 log = log._with_variants(holds == (name == "containing"), label(name, names))
         for name, given in (("starts_with", starts_with), ("ends_with", ends_with)):
             if given is not None:
-                names = filters.listed(given)
+                names = as_list(given)
                 kept = filters.at_edge(log._variants, marked(names), last=name == "ends_with")
                 log = log._with_variants(kept, label(name, names))
         for directly, pair in ((False, follows), (True, directly_follows)):
             if pair is not None:
                 if isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2:
                     raise OptionError(f"{'directly_' * directly}follows takes two activities, not {pair!r}")
-                first, second = map(filters.listed, pair)
+                first, second = map(as_list, pair)
                 kept = filters.following(log._variants, marked(first), marked(second), directly=directly)
                 log = log._with_variants(kept, f"{listing(first, 5)} {'directly ' * directly}then {listing(second, 5)}")
         if since is not None or until is not None:

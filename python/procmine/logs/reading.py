@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
+from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.errors import LogError
 from procmine.logs import cluster, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
-from procmine.logs.filters import listed
 from procmine.logs.forking import require_threads
 from procmine.logs.frames import shortened
 from procmine.logs.log import EventLog
@@ -105,7 +105,7 @@ def _look_alikes(activities: list[str]) -> dict[str, int]:
 
 def _columns(names: Columns) -> tuple[str, ...] | None:
     # The columns of a pandas frame may be named by numbers.
-    return None if names is None else tuple(filter(None, map(str, listed(names))))
+    return None if names is None else tuple(filter(None, map(str, as_list(names))))
 
 
 def _read_here(items: list[Any], options: ReadOptions, progress: Progress | None) -> EventLog:

@@ -10,6 +10,7 @@ from procmine._core import formats
 from procmine._core.net import Net
 from procmine._drawing import notebook_view
 from procmine._files import StrPath, write_bytes
+from procmine._lists import as_list
 from procmine.errors import ModelError
 
 from .diagrams import Notes
@@ -148,7 +149,7 @@ def _tokens(places: Places) -> dict[str, int]:
     if isinstance(places, Mapping):
         pairs = list(places.items())
     else:
-        names = list(places) if isinstance(places, Iterable) and not isinstance(places, str) else [places]
+        names = as_list(places)
         # A set has no order of its own, and the order of the places decides the bytes of every file.
         pairs = [(name, 1) for name in (sorted(names, key=str) if isinstance(places, set | frozenset) else names)]
     tokens = Counter[str]()

@@ -11,11 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._files import StrPath
+from procmine._lists import as_list
 from procmine.errors import LimitError, LogError, OptionError
 from procmine.logs import EventLog
 
 from .formats.cases import read_cases, with_real_names
-from .inputs import as_list, look_up, marked_cases, numbered, variants_of
+from .inputs import look_up, marked_cases, numbered, variants_of
 from .variables import ACTIVITY_STATES, UNOBSERVED, Codes, Variable, Variables, variable_for
 
 if TYPE_CHECKING:

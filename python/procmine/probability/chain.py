@@ -14,13 +14,14 @@ from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
 from procmine._files import StrPath, write_bytes
+from procmine._lists import as_list
 from procmine.errors import LogError, ModelError, OptionError
 from procmine.logs import EventLog, csv_bytes
 
 from . import pictures
 from .cases import seconds
 from .definition import probabilities
-from .inputs import as_list, look_up, numbered, require_amount, require_whole, variants_of
+from .inputs import look_up, numbered, require_amount, require_whole, variants_of
 from .variables import Variable
 
 _FORMAT = _documents.Format("chain", version=1)

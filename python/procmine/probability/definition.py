@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from procmine._core import probability as core
+from procmine._lists import as_list
 from procmine.errors import ModelError
 
-from .inputs import as_list, look_up, require_whole
+from .inputs import look_up, require_whole
 from .variables import ACTIVITY_STATES, Variable, Variables
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from procmine import _inputs
 from procmine._core.variants import Variants
+from procmine._lists import as_list
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
 
@@ -35,11 +36,6 @@ def look_up(kind: str, name: str, known: Mapping[str, T]) -> T:
 
 def numbered(names: Iterable[str]) -> dict[str, int]:
     return {name: index for index, name in enumerate(names)}
-
-
-def as_list(names: str | Iterable[str]) -> list[str]:
-    """One name or several. A string is never taken for a list of letters."""
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def require_whole(name: str, value: int, least: int = 0) -> int:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from procmine._core import probability as core
 from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
 from procmine._files import StrPath, write_bytes
+from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.errors import OptionError
 from procmine.logs import EventLog
@@ -20,7 +21,7 @@ from . import cases, fitting, formats, pictures, queries, validation
 from .cases import Data, OpenCases, Table
 from .definition import Definition, defined_by
 from .formats.cases import case_file
-from .inputs import as_list, require_amount, require_whole
+from .inputs import require_amount, require_whole
 from .variables import Observations, Variables
 
 MEMORY_LIMIT = 2 << 30

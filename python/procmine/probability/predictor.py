@@ -15,6 +15,7 @@ from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import normal_suffix
 from procmine._files import StrPath, write_bytes
+from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
@@ -24,7 +25,7 @@ from . import deciding
 from .cases import OpenCases, attribute, presence
 from .evaluation import Evaluation
 from .features import Features, Recipe, described
-from .inputs import as_list, look_up, marked_cases, numbered, require_amount, require_whole, variants_of
+from .inputs import look_up, marked_cases, numbered, require_amount, require_whole, variants_of
 from .variables import Variable
 
 _FORMAT = _documents.Format("predictor", version=1)

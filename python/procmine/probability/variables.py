@@ -12,9 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._lists import as_list
 from procmine.errors import ModelError, OptionError
 
-from .inputs import as_list, numbered, unknown
+from .inputs import numbered, unknown
 
 Codes: TypeAlias = NDArray[np.uint16]
 Observations: TypeAlias = str | Iterable[str] | Mapping[str, Any]

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from procmine._drawing import Diagram, Edge, Node, palette, render
+from procmine._text import count
 from procmine.logs import EventLog
 
 from . import wording
@@ -83,7 +84,7 @@ class _Map:
     def diagram(self, routes: list[_Row]) -> Diagram:
         index = {row["activity"]: position for position, row in enumerate(self.activities, start=1)}
         nodes = [Node(shape="start")]
-        nodes += [Node(row["activity"], note=wording.counted(row["cases"], "case")) for row in self.activities]
+        nodes += [Node(row["activity"], note=count(row["cases"], "case")) for row in self.activities]
         edges = [self._edge(index[route["source"]], index[route["target"]], route) for route in routes]
         pale = self.shades[-1][1]
         for row in self._often("starts"):

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._drawing import SCREEN_ASPECT, Diagram, Edge, Node, render
+from procmine._text import count
 from procmine.logs import EventLog, counted
 from procmine.probability import BayesianNetwork
 from procmine.probability.cases import presence
@@ -38,7 +39,7 @@ def gather(log: EventLog) -> dict[str, Any] | None:
     chances = _chances(network, names, list(support))
     answers = {
         "".join(f"{mark // 2}{'+-'[mark % 2]}" for mark in marks): {
-            "cases": wording.counted(cases, "case"),
+            "cases": count(cases, "case"),
             "percents": row,
         }
         for (marks, cases), row in zip(support.items(), _percents(chances), strict=True)

@@ -11,6 +11,7 @@ from procmine._drawing import normal_suffix
 from procmine._files import StrPath, replacing
 from procmine._inputs import variants_of
 from procmine._progress import Progress
+from procmine._text import count
 from procmine.conformance.subject import Model, net_of
 from procmine.discovery import MoDProM, ParetoFront
 from procmine.errors import OptionError
@@ -22,7 +23,7 @@ from . import delays, likelihood, overview, process, wording
 from . import outcome as outcomes
 
 _SCRIPTS = ("shared", "viewer", "process", "likelihood", "outcome")
-_FILTERS = (wording.number, wording.counted, wording.percent, wording.duration, wording.day, wording.listed)
+_FILTERS = (wording.number, wording.percent, wording.duration, wording.day, wording.listed)
 
 
 def report(
@@ -104,7 +105,7 @@ def _page(**content: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {phrase.__name__: phrase for phrase in _FILTERS}
+    templates.filters |= {phrase.__name__: phrase for phrase in _FILTERS} | {"counted": count}
     assets = files("procmine.reporting") / "assets"
     script = "\n".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     return templates.get_template("page.html").render(

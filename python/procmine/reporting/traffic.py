@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from procmine import _text
 from procmine._core.formats import Flowchart
 from procmine._core.net import Net
 from procmine._drawing import Diagram
@@ -11,7 +12,7 @@ from procmine.conformance import ConformanceResult
 from procmine.models import PetriNet
 from procmine.models.diagrams import bpmn_diagram, net_diagram
 
-from .wording import counted, number
+from .wording import number
 
 _THINNEST, _THICKEST = 1.0, 3.6
 
@@ -77,5 +78,5 @@ def _with_counts(diagram: Diagram, counts: Sequence[int], cases: int) -> Diagram
         edges.append(replace(edge, label=label, width=line_width(count, cases)))
         for end in (edge.source, edge.target):
             if nodes[end].shape == "box":
-                nodes[end] = replace(nodes[end], note=counted(count, "time"))
+                nodes[end] = replace(nodes[end], note=_text.count(count, "time"))
     return replace(diagram, nodes=nodes, edges=edges)

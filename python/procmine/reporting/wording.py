@@ -11,10 +11,6 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def percent(share: float) -> str:
     """A percentage, with a decimal near either end. Only none is 0%, and only all is 100%."""
     if 1e-12 < share < 0.001:

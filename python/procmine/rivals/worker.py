@@ -60,7 +60,7 @@ def _with_r4pm(log: EventLog) -> tuple[PetriNet, float]:
     return _r4pm_net(net), seconds
 
 
-def _r4pm_net(net: dict[str, Any]) -> PetriNet:
+def _r4pm_net(net: Any) -> PetriNet:
     """r4pm gives its nodes random ids, so they are ordered and named by the activities around them."""
     if not net["initial_marking"]:
         raise ValueError("it found no place at which a case starts")
