@@ -36,7 +36,7 @@ log.events, log.cases, log.variants(), log._repr_html_()
 log.activity_statistics(), log.case_durations(), log.rework(), log.final_activities()
 log.directly_follows(), log.bottlenecks()
 log.filter(without_activities='step 0.1', follows=('open', 'accept'), coverage=0.9).events
-log.filter(since='2024-02-01', attributes={'amount': [1, 2, 3]}).events, log.split()
+log.filter(since='2024-01-01', attributes={'amount': [1, 2, 3]}).events, log.split()
 example_log(len(log))
 read_model('model.pnml'), read_model(bpmn)
 net.render('.pnml'), net.render('.dot')

@@ -19,7 +19,7 @@ from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
-from procmine.logs.frames import listing
+from procmine.logs.frames import listing, lists
 
 from . import deciding
 from .cases import OpenCases, attribute, presence
@@ -143,7 +143,10 @@ class OutcomePredictor:
         for case, decider in zip(np.flatnonzero(decided).tolist(), surest.tolist(), strict=True):
             reasons[case] = [happened[decider]]
         answers = {"probability": probabilities, "decided": decided, "events": np.diff(log._offsets)}
-        more = {"reasons": pl.Series(reasons, dtype=pl.List(pl.String)), "unknown_values": unknown}
+        # From one flat column, because polars would make a series of each list.
+        texts = pl.Series([text for of_case in reasons for text in of_case], dtype=pl.String)
+        counts = np.fromiter(map(len, reasons), np.int64, len(reasons))
+        more = {"reasons": lists(texts, np.cumsum(counts) - counts, counts), "unknown_values": unknown}
         return pl.DataFrame({"case": log.cases["case"]} | answers | more)
 
     def explain(self, log: EventLog) -> pl.DataFrame:
