@@ -19,7 +19,8 @@ log = read_log(sys.argv[1], stream=True)
 read = time.perf_counter()
 front = MoDProM().fit(log)
 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
-print(f"{log}: read in {read - started:.1f} s, {len(front)} models after {time.perf_counter() - started:.1f} s, {peak:.0f} MB")
+seconds = time.perf_counter() - started
+print(f"{log}: read in {read - started:.1f} s, {len(front)} models after {seconds:.1f} s, {peak:.0f} MB")
 """
 
 

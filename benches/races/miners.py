@@ -88,7 +88,9 @@ def race_genetic() -> Iterator[Row]:
         started = time.perf_counter()
         net = pm4py.discover_petri_net_genetic(theirs, population_size=size, generations=rounds)
         peer_seconds, note = time.perf_counter() - started, quality(log, ours, from_pm4py(net))
-        yield Row(f"Genetic Miner, {size} individuals, {rounds} generations", name, seconds, "pm4py", peer_seconds, note=note)
+        yield Row(
+            f"Genetic Miner, {size} individuals, {rounds} generations", name, seconds, "pm4py", peer_seconds, note=note
+        )
 
 
 def frame(log: EventLog) -> object:
