@@ -12,7 +12,7 @@ from procmine._core.logs import MAX_ACTIVITIES, number_texts, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
 from procmine.logs.forking import require_threads
-from procmine.logs.frames import NO_TIME, distinct_names, packed, reordered, stacked
+from procmine.logs.frames import NO_TIME, distinct_names, filled_array, packed, reordered, stacked
 from procmine.logs.options import option
 from procmine.logs.roles import CASE_PREFIX, RESERVED, XES_KEYS
 
@@ -66,7 +66,9 @@ class Cases:
         if declared is None:
             prefixes = {name: CASE_PREFIX.match(name) for name in self.events.columns}
             declared = {name: name[prefix.end() :] for name, prefix in prefixes.items() if prefix}
-        case_of_event = self.case_of_event if declared else np.zeros(0, np.uint32)
+        if not declared:
+            return self
+        case_of_event = self.case_of_event
         moved = {}
         for name in filter(self.events.columns.__contains__, declared):
             column = self.events[name]
@@ -119,9 +121,10 @@ def sort_keys(events: pl.DataFrame) -> NDArray[np.int64]:
     times = events["timestamp"]
     if times.has_nulls() and "start_timestamp" in events.columns:
         times = times.fill_null(events["start_timestamp"].cast(times.dtype))
-    return times.to_physical().fill_null(NO_TIME).to_numpy()
+    return filled_array(times.to_physical(), NO_TIME)
 
 
 def roles_first(events: pl.DataFrame) -> pl.DataFrame:
     roles = [role for role in XES_KEYS if role in events.columns]
-    return events.select(roles + [name for name in events.columns if name not in roles])
+    names = roles + [name for name in events.columns if name not in roles]
+    return events if names == events.columns else events.select(names)

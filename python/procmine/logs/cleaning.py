@@ -93,7 +93,7 @@ def _good_rows(part: Part, faults: dict[str, tuple[pl.Series, str]], options: Re
 
 def _joined_names(rows: pl.DataFrame, names: tuple[str, ...]) -> pl.Series:
     texts = [as_text(rows[name]) for name in names]
-    texts = [with_nulls(text, text.eq_missing("")) for text in texts]
+    texts = [with_nulls(text, text.eq_missing("")) if (text == "").any() else text for text in texts]
     if len(texts) == 1:
         return texts[0]
     # A part may be missing, as the lifecycle often is, but the others keep their places.

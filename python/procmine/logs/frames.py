@@ -22,9 +22,12 @@ _STEP_ROWS = 1_000_000
 def packed(text: pl.Series) -> tuple[bytes, NDArray[np.uint32]]:
     """A column of text as the core takes it: the values end to end, and their lengths."""
     pieces = (text.slice(start, _STEP_ROWS) for start in range(0, len(text), _STEP_ROWS))
-    return b"".join(piece.str.join("").cast(pl.Binary).item() for piece in pieces), text.str.len_bytes().fill_null(
-        0
-    ).to_numpy()
+    joined = b"".join(piece.str.join("").cast(pl.Binary).item() for piece in pieces)
+    return joined, filled_array(text.str.len_bytes(), 0)
+
+
+def filled_array(numbers: pl.Series, filler: int) -> NDArray[Any]:
+    return (numbers.fill_null(filler) if numbers.has_nulls() else numbers).to_numpy()
 
 
 def unpacked(text: bytes, lengths: NDArray[np.uint32]) -> pl.Series:
@@ -42,7 +45,7 @@ def unpacked(text: bytes, lengths: NDArray[np.uint32]) -> pl.Series:
 
 def reordered(rows: pl.DataFrame, order: NDArray[np.uint32]) -> pl.DataFrame:
     if len(order) <= _STEP_ROWS:
-        return rows.rechunk()[order]
+        return rows.rechunk()[pl.Series(order)]
     steps = [pl.Series(order[start : start + _STEP_ROWS]) for start in range(0, len(order), _STEP_ROWS)]
     return pl.DataFrame([pl.concat([column[step] for step in steps]) for column in map(pl.Series.rechunk, rows)])
 

@@ -115,8 +115,9 @@ def _words(column: TableColumn) -> pl.Series:
 def _find_layout(text: bytes, options: ReadOptions) -> _Layout:
     lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)
     declared = re.match(rb'"?sep=([\t -!#-~])', lines[0], re.IGNORECASE)
+    present = [separator for separator in _SEPARATORS if text.find(ord(separator), 0, _SAMPLE_BYTES) >= 0]
     layouts = []
-    for separator in options.separator or (declared[1].decode() if declared else _SEPARATORS):
+    for separator in options.separator or (declared[1].decode() if declared else present or ","):
         decoded = (line.decode(errors="replace") for line in lines)
         reader = csv.reader(decoded, delimiter=separator, skipinitialspace=separator != " ")
         rows = [(row, reader.line_num) for row in islice(reader, SEARCHED_ROWS)]
