@@ -36,9 +36,9 @@ def unpacked(text: bytes, lengths: NDArray[np.uint32]) -> pl.Series:
     for row in range(0, len(lengths), _STEP_ROWS):
         step = lengths[row : row + _STEP_ROWS]
         ends = np.cumsum(step, dtype=np.int64)
-        joined = pl.Series([text[start : start + ends[-1]]])
-        values = joined.bin.slice(pl.Series(ends - step), pl.Series(step))  # type: ignore[arg-type]
-        column.append(values.cast(pl.String))
+        joined = pl.DataFrame({"text": [text[start : start + ends[-1]]]})
+        values = pl.first().bin.slice(pl.Series(ends - step), pl.Series(step))
+        column.append(joined.select(values).to_series().cast(pl.String))
         start += ends[-1]
     return column
 
