@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from procmine._core import probability as core
 from procmine.errors import LogError
 from procmine.logs import EventLog
+from procmine.logs.frames import lists
 
 from .cases import presence
 from .chain import MarkovChain
@@ -123,8 +124,9 @@ def _sets(
     cells = variables.cells([()]).repeat(len(first), axis=0)
     cells[:, nodes] = occurs[first]
     counts = np.bincount(set_of_variant, test._variants.counts().astype(np.float64))
+    members, sizes = pl.Series(names, dtype=pl.String).gather(occurs[first].nonzero()[1]), occurs[first].sum(axis=1)
     columns = {
-        "activities": pl.Series([[names[a] for a in np.flatnonzero(row)] for row in occurs[first]], dtype=pl.List(str)),
+        "activities": lists(members, np.cumsum(sizes) - sizes, sizes),
         "cases": counts.astype(np.int64),
         "test": counts / counts.sum(),
         "network": np.exp(network.posteriors(cells.ravel(), [])[0]),
