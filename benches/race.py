@@ -11,7 +11,6 @@ import importlib
 import os
 import pkgutil
 import platform
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -44,8 +43,9 @@ def line(row: Row) -> str:
 def write(area: str, lines: list[str]) -> None:
     machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
     table = "\n".join([HEADER, *lines, "", f"`python -m benches.race {area}` on {machine}."])
-    section = re.compile(f"(?<=<!-- {area} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    PAGE.write_text(section.sub(lambda _: table + "\n", PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    start = f"<!-- {area} -->\n"
+    before, rest = PAGE.read_text(encoding="utf-8").split(start)
+    PAGE.write_text(f"{before}{start}{table}\n{rest[rest.index('<!-- end -->') :]}", encoding="utf-8")
 
 
 def main() -> None:
