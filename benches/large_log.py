@@ -37,6 +37,7 @@ def generate(path: Path, events: int) -> None:
 def main(folder: str, *sizes: str) -> None:
     for events in map(int, sizes or ("10_000_000", "100_000_000")):
         if not (path := Path(folder, f"{events}.parquet")).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
             generate(path, events)
         subprocess.run([sys.executable, "-c", SCRIPT, path], check=True)
 

@@ -7,6 +7,8 @@ from .net import Net
 from .variants import Variants
 
 __all__ = [
+    "COMMON_SHARE",
+    "USUAL_FITNESS",
     "Settings",
     "causal_arcs",
     "crowding_distances",
@@ -29,6 +31,9 @@ __all__ = [
     "survivors",
     "write_nets",
 ]
+
+COMMON_SHARE: float
+USUAL_FITNESS: float
 
 _Arcs: TypeAlias = Sequence[tuple[int, int]]  # activity codes
 _Scored: TypeAlias = tuple[Net, float, float]  # net, fitness, precision

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._core.discovery import USUAL_FITNESS
 from procmine._inputs import require_count, require_share
 from procmine.errors import OptionError
 
-USUAL_FITNESS = 0.95
+TOLERANCE = 0.01
 READABLE_ARCS = 300
 VAGUE_PRECISION = 0.15
 # A model that explains less than this of the log is a curiosity, and is shortlisted last.
@@ -110,7 +111,7 @@ def spread(table: pl.DataFrame, best: int, size: int, *, paper: bool) -> list[in
             merit[np.argmax(np.where(useful, worth, -np.inf))] = 2
         for wish in (fitness == fitness.max(), useful & (arcs <= arcs[best] * 2 / 3)):
             if wish.any():
-                merit[smallest_near_top(table, wish, tolerance=0.01)] = 3
+                merit[smallest_near_top(table, wish, TOLERANCE)] = 3
 
     chosen, distance = [best], np.linalg.norm(points - points[best], axis=1)
     while len(chosen) < min(size, len(table)):

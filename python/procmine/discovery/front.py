@@ -82,8 +82,8 @@ class ParetoFront(Sequence[ProcessModel]):
         min_fitness: float | None = None,
         max_arcs: int | None = None,
         weights: Mapping[str, float] | None = None,
-        common: float = 0.05,
-        tolerance: float = 0.01,
+        common: float = core.COMMON_SHARE,
+        tolerance: float = choosing.TOLERANCE,
     ) -> ProcessModel:
         """The model to look at first.
 
@@ -161,8 +161,8 @@ class ParetoFront(Sequence[ProcessModel]):
         min_fitness: float | None = None,
         max_arcs: int | None = None,
         weights: Mapping[str, float] | None = None,
-        common: float = 0.05,
-        tolerance: float = 0.01,
+        common: float = core.COMMON_SHARE,
+        tolerance: float = choosing.TOLERANCE,
     ) -> int:
         require_share("common", common)
         require_share("tolerance", tolerance)

@@ -127,6 +127,8 @@ fn history_rows<const M: usize>(history: Vec<Iteration<M>>) -> History<M> {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("USUAL_FITNESS", replay::USUAL_FITNESS)?;
+    module.add("COMMON_SHARE", replay::COMMON_SHARE)?;
     module.add_class::<Settings>()?;
     module.add_function(wrap_pyfunction!(search_replay, module)?)?;
     module.add_function(wrap_pyfunction!(models_of_matrices, module)?)?;

@@ -21,7 +21,7 @@ const PRICELESS: f64 = 1e9;
 const FITNESS_PRICES: Range<f64> = 0.5..200.0;
 const SIZE_PRICES: Range<f64> = 0.1..5.0;
 /// However many activities a log has, the highest prices ask for nets well below this size.
-const READABLE_ARCS: usize = 900;
+const PRICED_ARCS: usize = 900;
 /// How thoroughly the front is searched for a parent.
 const DRAWS_PER_MEMBER: Range<f64> = 0.05..3.0;
 
@@ -41,7 +41,7 @@ impl Aim {
             draw if draw < WHOLE_SHARE + PERFECT_SHARE => (PRICELESS..PRICELESS, SIZE_PRICES, false),
             _ => (FITNESS_PRICES, SIZE_PRICES, false),
         };
-        let arc = size.start / max_arcs as f64..size.end / max_arcs.min(READABLE_ARCS) as f64;
+        let arc = size.start / max_arcs as f64..size.end / max_arcs.min(PRICED_ARCS) as f64;
         Self { fitness: log_uniform(fitness, random), arc: log_uniform(arc, random), whole }
     }
 

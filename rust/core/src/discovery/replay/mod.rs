@@ -30,6 +30,7 @@ use crate::{Error, Monitor, Result};
 use aim::Aim;
 use genome::Genome;
 use layout::{Graph, Layout, Pair};
+pub use scoring::{COMMON_SHARE, USUAL_FITNESS};
 use scoring::{Candidate, Scorer};
 use walk::Walks;
 

@@ -17,8 +17,10 @@ const MAX_STATES: usize = 2500;
 /// The front has no net with more arcs than this for each activity, and a few more.
 const ARCS_PER_ACTIVITY: usize = 12;
 const SPARE_ARCS: usize = 40;
-const USUAL_FITNESS: f64 = 0.95;
-const COMMON_SHARE: f64 = 0.05;
+/// The fitness that the default choice of a model asks for.
+pub const USUAL_FITNESS: f64 = 0.95;
+/// That choice also keeps each activity that is in this share of the cases.
+pub const COMMON_SHARE: f64 = 0.05;
 /// For a model with more states, the bound on variants times arcs times the states searched for each variant.
 const SEARCH_WORK: usize = 1_000_000_000;
 const SEARCH_MEGABYTES: usize = 192;
