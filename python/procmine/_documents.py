@@ -1,12 +1,11 @@
 """Our own files: JSON with a format name and a version."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
-from procmine._files import StrPath, read_bytes
+from procmine._files import StrPath, as_path, read_bytes
 from procmine.errors import ModelError, OptionError
 
 
@@ -63,10 +62,11 @@ def parsed(form: Format, content: bytes) -> Iterator[dict[str, Any]]:
 @contextmanager
 def reading(path: StrPath) -> Iterator[None]:
     """Put the name of the file before what is wrong with it."""
+    name = as_path(path)
     try:
         yield
     except (ModelError, OptionError) as error:
-        raise ModelError(f"cannot read {os.fspath(path)}: {error}") from error
+        raise ModelError(f"cannot read {name}: {error}") from error
 
 
 def restore(cls: type[T], form: Format, path: StrPath) -> T:

@@ -8,9 +8,20 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from procmine.errors import FileError, ProcmineError
+from procmine.errors import FileError, OptionError, ProcmineError
 
 StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def as_path(path: object) -> Path:
+    """What a user gave as a path, with `~` expanded."""
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str):
+        raise OptionError(f"expected the path of a file, as text or a Path, not a {type(path).__name__}")
+    if "\0" in name:
+        raise OptionError(f"{name[:80]!r} is not the path of a file")
+    # Path.expanduser raises for a name such as "~draft.bpmn".
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 @contextmanager
@@ -26,14 +37,14 @@ def file_errors(verb: str, path: StrPath) -> Iterator[None]:
 
 def read_bytes(path: StrPath) -> bytes:
     with file_errors("read", path):
-        return Path(path).expanduser().read_bytes()
+        return as_path(path).read_bytes()
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """A scratch path, with the same suffixes, that takes the place of `path` if the block succeeds."""
-    target = Path(path).expanduser().resolve()
-    scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name[-40:]}")
+    target = as_path(path).resolve()
+    scratch = target.parent / f".{secrets.token_hex(4)}.{target.name[-40:]}"
     with file_errors("write", path):
         try:
             yield scratch
@@ -48,10 +59,11 @@ def write_files(contents: dict[Path, bytes]) -> None:
     """Write every file, or none if one cannot be written."""
     with ExitStack() as pending:
         for path, content in contents.items():
+            scratch = pending.enter_context(replacing(path))
             if path.is_dir():
                 raise FileError(f"cannot write {path}: it is a folder")
-            pending.enter_context(replacing(path)).write_bytes(content)
+            scratch.write_bytes(content)
 
 
 def write_bytes(path: StrPath, content: bytes) -> None:
-    write_files({Path(path): content})
+    write_files({as_path(path): content})

@@ -2,7 +2,17 @@ import pickle
 
 import pytest
 
-from procmine import CausalMatrix, FileError, ModelError, OptionError, PaperScores, PetriNet, ProcessModel
+from procmine import (
+    CausalMatrix,
+    FileError,
+    ModelError,
+    OptionError,
+    PaperScores,
+    PetriNet,
+    ProcessModel,
+    ProcmineError,
+    read_model,
+)
 
 from .nets import LOAN
 
@@ -67,3 +77,24 @@ def test_a_failed_save_loses_nothing(tmp_path):
 def test_a_model_is_made_from_a_net_only():
     with pytest.raises(ModelError, match="load a file with read_model"):
         ProcessModel("model.pnml")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: LOAN.save(3), "path of a file"),
+        (lambda: LOAN.save("a\0.svg"), "path of a file"),
+        (lambda: read_model(None), "path of a file"),
+        (lambda: read_model("~nobody-has-this-name.bpmn"), "cannot read ~nobody"),
+        (lambda: read_model("model.bpmn", process=3), "process must be"),
+        (lambda: LOAN.render(3), "not a format"),
+        (lambda: LOAN.render(notes=["pay"]), "notes must be a dict"),
+        (lambda: MATRIX.render(notes=["a"]), "notes must be a dict"),
+        (lambda: PetriNet(3), "a transition is"),
+        (lambda: ProcessModel(LOAN, "high"), "must be numbers"),
+        (lambda: CausalMatrix("ab", ["a"]), "pairs of names"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, message):
+    with pytest.raises(ProcmineError, match=message):
+        call()

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex, overload
 
 import polars as pl
 
 from procmine._core import discovery as core
 from procmine._drawing import figure_bytes, normal_suffix
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._inputs import require_count, require_share, variants_of
 from procmine._progress import Progress
 from procmine._text import count
@@ -128,7 +127,7 @@ class ParetoFront(Sequence[ProcessModel]):
 
     def save(self, path: StrPath) -> None:
         """Write the whole front as .json, which `read_front` reads, its table as .csv, or its chart as a picture."""
-        write_bytes(path, self.render(Path(path).suffix))
+        write_bytes(path, self.render(as_path(path).suffix))
 
     def _part(self, members: Sequence[Member]) -> "ParetoFront":
         part = ParetoFront(members, self._search)

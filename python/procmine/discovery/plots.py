@@ -3,14 +3,13 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from procmine._drawing import figure_bytes, new_figure, palette
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._text import count
 
 if TYPE_CHECKING:
@@ -84,7 +83,7 @@ def history_figure(history: pl.DataFrame) -> "Figure":
 
 def saved(figure: "Figure", path: StrPath | None) -> "Figure":
     if path is not None:
-        write_bytes(path, figure_bytes(figure, Path(path).suffix))
+        write_bytes(path, figure_bytes(figure, as_path(path).suffix))
     return figure
 
 

@@ -184,7 +184,7 @@ def _entries(
     if not isinstance(models, Mapping | None):
         raise OptionError("models must be a dict of names and models; to name miners, write miners=[...]")
     entries = {str(name): _entry(name, entry) for name, entry in (models or {}).items()}
-    for name in dict.fromkeys(as_list(miners)):
+    for name in dict.fromkeys(map(str, as_list(miners))):
         if name in entries:
             raise OptionError(f"{name!r} is the name of both a model and a miner; rename the model")
         if name not in (*MINERS, *RIVALS, "alpha++"):

@@ -55,9 +55,8 @@ def repeat(
     for miner in miners.values():
         require_search(miner)
     first = next(iter(miners.values()))
-    if {(miner.objectives, miner.penalty) for miner in miners.values()} != {
-        (objectives or first.objectives, first.penalty)
-    }:
+    shared = objectives or first.objectives, first.penalty
+    if any((miner.objectives, miner.penalty) != shared for miner in miners.values()):
         raise OptionError("every miner needs the same objectives and penalty, or their hypervolumes cannot be compared")
     runs = _USUAL_RUNS[first.objectives] if runs is None else runs
     require_count("runs", runs)

@@ -51,6 +51,8 @@ def run_trials(
     log: Variants, miners: Sequence[EvolutionaryMiner], executor: Executor | None, progress: Progress | None
 ) -> list[Trial]:
     """One trial for each miner, in order. An executor is sent the counted variants, and never the events."""
+    if progress is not None and not callable(progress):
+        raise OptionError(f"progress must be a function of the steps done and the steps in all, not {progress!r}")
     report = progress or (lambda done, total: None)
     if executor is None:
         trials: list[Trial] = []

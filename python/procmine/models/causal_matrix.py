@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from procmine._drawing import Diagram, Edge, Node, notebook_view, render
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._text import count
 from procmine.errors import ModelError
 
-from .diagrams import Notes, activity_node
+from .diagrams import Notes, activity_node, stated_notes
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,18 +35,17 @@ class CausalMatrix:
         starts: Iterable[str] = (),
         ends: Iterable[str] = (),
     ) -> None:
-        index = {activity: position for position, activity in enumerate(dict.fromkeys(activities))}
-
-        def position(activity: str) -> int:
-            if activity not in index:
-                raise ModelError(f"the matrix refers to {activity!r}, which is not among its activities")
-            return index[activity]
-
-        pairs = {(source, target) for source, target in arcs}
-        object.__setattr__(self, "activities", tuple(index))
-        object.__setattr__(self, "arcs", tuple(sorted(pairs, key=lambda arc: (position(arc[0]), position(arc[1])))))
-        object.__setattr__(self, "starts", tuple(sorted(set(starts), key=position)))
-        object.__setattr__(self, "ends", tuple(sorted(set(ends), key=position)))
+        try:
+            index = {activity: position for position, activity in enumerate(dict.fromkeys(activities))}
+            pairs = sorted(
+                {(source, target) for source, target in arcs}, key=lambda arc: (index[arc[0]], index[arc[1]])
+            )
+            first, last = (sorted(set(names), key=index.__getitem__) for names in (starts, ends))
+        except KeyError as error:
+            raise ModelError(f"the matrix refers to {error}, which is not among its activities") from None
+        except (TypeError, ValueError) as error:
+            raise ModelError(f"a matrix takes lists of names, and its arcs as pairs of names: {error}") from None
+        vars(self).update(activities=tuple(index), arcs=tuple(pairs), starts=tuple(first), ends=tuple(last))
 
     def to_numpy(self) -> "NDArray[np.bool_]":
         """A square array, true at [i, j] where there is an arc from `activities[i]` to `activities[j]`."""
@@ -61,11 +59,11 @@ class CausalMatrix:
 
     def render(self, suffix: str = ".svg", *, notes: Notes | None = None) -> bytes:
         """The bytes that `save` writes to a file with this suffix."""
-        return render(self._diagram(notes or {}), suffix)
+        return render(self._diagram(stated_notes(notes)), suffix)
 
     def save(self, path: StrPath, *, notes: Notes | None = None) -> None:
         """Write a picture of the arcs as .svg, .png, .pdf or .dot. An activity without any arc is left out."""
-        write_bytes(path, self.render(Path(path).suffix, notes=notes))
+        write_bytes(path, self.render(as_path(path).suffix, notes=notes))
 
     def _diagram(self, notes: Notes) -> Diagram:
         used = {*self.starts, *self.ends, *(activity for arc in self.arcs for activity in arc)}

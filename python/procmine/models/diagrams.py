@@ -7,9 +7,16 @@ from typing import TypeAlias
 from procmine._core.formats import Flowchart
 from procmine._core.net import Net
 from procmine._drawing import SCREEN_ASPECT, Diagram, Edge, Node, palette
+from procmine.errors import OptionError
 
 # A number or a short text for each activity.
 Notes: TypeAlias = Mapping[str, object]
+
+
+def stated_notes(notes: Notes | None) -> Notes:
+    if not isinstance(notes, Mapping | None):
+        raise OptionError(f"notes must be a dict of activities and their texts, not a {type(notes).__name__}")
+    return notes or {}
 
 
 def activity_node(label: str, notes: Notes) -> Node:

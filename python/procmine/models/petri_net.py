@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
 from procmine._core import formats
 from procmine._core.net import Net
 from procmine._drawing import notebook_view
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._lists import as_list
 from procmine.errors import ModelError
 
@@ -52,7 +51,7 @@ class PetriNet:
         final_marking: Places | None = None,
     ) -> None:
         initial, final = stated_marking(initial_marking), stated_marking(final_marking)
-        steps = [_transition(row, f"t{position}") for position, row in enumerate(transitions)]
+        steps = [_transition(row, f"t{position}") for position, row in enumerate(as_list(transitions))]
         if not steps:
             raise ModelError("a net needs at least one transition")
         places = list(dict.fromkeys(place for step in steps for place in (*step.inputs, *step.outputs)))
@@ -113,7 +112,7 @@ class PetriNet:
 
         In a picture, `notes` puts a number or a short text under each activity that it names.
         """
-        write_bytes(path, self.render(Path(path).suffix, notes=notes))
+        write_bytes(path, self.render(as_path(path).suffix, notes=notes))
 
     def __eq__(self, other: object) -> bool:
         return self._net == other._net if isinstance(other, PetriNet) else NotImplemented

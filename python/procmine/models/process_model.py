@@ -1,10 +1,10 @@
 """A net with what is known about it."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from numbers import Real
 
 from procmine._drawing import notebook_view
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._text import count
 from procmine.errors import ModelError
 
@@ -42,6 +42,8 @@ class ProcessModel:
     def __post_init__(self) -> None:
         if not isinstance(self.petri_net, PetriNet):
             raise ModelError(f"expected a PetriNet, not a {type(self.petri_net).__name__}; load a file with read_model")
+        if not all(isinstance(vars(self)[name], Real | None) for name in ("fitness", "precision")):
+            raise ModelError("fitness and precision must be numbers or None")
 
     @property
     def arcs(self) -> int:
@@ -71,7 +73,7 @@ class ProcessModel:
         A picture is in BPMN style if BPMN can express the net, unless `style` is "bpmn" or "petri". `notes` puts a
         number or a short text under each activity that it names.
         """
-        write_bytes(path, self.render(Path(path).suffix, style=style, notes=notes))
+        write_bytes(path, self.render(as_path(path).suffix, style=style, notes=notes))
 
     def __repr__(self) -> str:
         scores = {"fitness": self.fitness, "precision": self.precision}

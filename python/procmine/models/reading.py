@@ -1,10 +1,8 @@
 """Models from files."""
 
-import os
-
 from procmine._core import formats
 from procmine._files import StrPath, read_bytes
-from procmine.errors import ModelError
+from procmine.errors import ModelError, OptionError
 
 from .petri_net import PetriNet, Places, stated_marking
 from .process_model import ProcessModel
@@ -24,8 +22,10 @@ def read_model(
     `process` picks one of several processes in a BPMN file, by its name, its id or the name of its pool.
     """
     initial, final = stated_marking(initial_marking), stated_marking(final_marking)
+    if not isinstance(process, str | None):
+        raise OptionError(f"process must be the name or id of a process or pool, not {process!r}")
     try:
         net = formats.read_model(read_bytes(path), initial, final, process)
     except ModelError as error:
-        raise ModelError(f"cannot read {os.fspath(path)}: {error}") from None
+        raise ModelError(f"cannot read {path}: {error}") from None
     return ProcessModel(PetriNet._wrap(net))

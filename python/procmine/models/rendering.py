@@ -7,7 +7,7 @@ from procmine._core.net import Net
 from procmine._drawing import PICTURE_SUFFIXES, Diagram, Layout, lay_out, normal_suffix, render
 from procmine.errors import ModelError, OptionError
 
-from .diagrams import Notes, bpmn_diagram, net_diagram
+from .diagrams import Notes, bpmn_diagram, net_diagram, stated_notes
 
 Style: TypeAlias = Literal["auto", "bpmn", "petri"]
 
@@ -23,7 +23,7 @@ def render_net(net: Net, suffix: str, style: Style, notes: Notes | None) -> byte
     if suffix == ".bpmn":
         chart = formats.Flowchart(net)
         return bpmn_file(chart, lay_out(bpmn_diagram(chart, {})))
-    return render(_diagram(net, style, notes or {}), suffix)
+    return render(_diagram(net, style, stated_notes(notes)), suffix)
 
 
 def _diagram(net: Net, style: Style, notes: Notes) -> Diagram:

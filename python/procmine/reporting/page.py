@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 import jinja2
 
 from procmine._drawing import normal_suffix
-from procmine._files import StrPath, replacing
+from procmine._files import StrPath, as_path, replacing
 from procmine._inputs import variants_of
 from procmine._progress import Progress
 from procmine._text import count
@@ -52,7 +52,7 @@ def report(
         progress: Called now and then with the steps done and the steps in all of the search.
     """
     variants_of(log)
-    normal_suffix(Path(path).suffix, (".html", ".htm"))
+    normal_suffix(as_path(path).suffix, (".html", ".htm"))
     if not isinstance(front, ParetoFront | None):
         raise OptionError(f"front must be a ParetoFront, not a {type(front).__name__}; pass a single one as model=")
     if not isinstance(outcome, str | OutcomePredictor | None):
@@ -87,7 +87,7 @@ def report(
             outcome=ranking,
         )
         scratch.write_bytes(page.encode(errors="replace"))
-    return Path(path)
+    return as_path(path)
 
 
 def _default_title(log: EventLog) -> str:
