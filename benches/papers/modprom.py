@@ -12,7 +12,7 @@ from procmine.cli.output import print_table
 from procmine.experiments import Repeats, taguchi
 from procmine.experiments.comparison import USUAL_MINERS
 from procmine.experiments.repeats import rank_tests
-from procmine.rivals import RIVALS
+from procmine._defaults import RIVALS
 from tests.reference import published
 from tests.reference.evolution import hypervolume_share
 from tests.reference.paper import Measures

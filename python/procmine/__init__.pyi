@@ -3,6 +3,7 @@ from .conformance import ConformanceResult as ConformanceResult
 from .conformance import Soundness as Soundness
 from .conformance import TokenReplay as TokenReplay
 from .conformance import check as check
+from .conformance import similar_names as similar_names
 from .conformance import simulate as simulate
 from .conformance import soundness as soundness
 from .conformance import token_replay as token_replay

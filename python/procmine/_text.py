@@ -1,6 +1,7 @@
 """Text from files, and text for people to read."""
 
 import codecs
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 # No spreadsheet writes these, and they are easily taken for the Western European ones that spreadsheets do write.
@@ -28,3 +29,21 @@ def printable(text: str) -> str:
 def count(number: int, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith("ty") else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names for a message."""
+    quoted = [repr(shortened(str(name))) for name in names]
+    return ", ".join(quoted[:most]) + f" and {len(quoted) - most:,} more" * (len(quoted) > most)
+
+
+def shortened(text: str, most: int = 120) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
+def name_hint(unknown: object, known: Sequence[str]) -> str:
+    """The end of a message about a name that is not among those known."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(str(unknown), known, 1)
+    return f"did you mean {close[0]!r}?" if close else f"it has {listing(known, 10)}"

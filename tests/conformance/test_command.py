@@ -62,7 +62,7 @@ def test_a_measure_that_passes_the_budget_is_unknown_and_the_rest_is_printed(cli
     PetriNet(rows, initial_marking=["s", "pump"], final_marking=["e", "pump"]).save(model)
     answer = json.loads(cli("check", log, model, "--json").stdout)
     assert (answer["fitness"], answer["precision"], answer["sound"]) == (1, None, False)
-    assert answer["notes"][0].startswith("Precision is unknown: silent transitions")
+    assert answer["notes"][-1].startswith("Precision is unknown: silent transitions")
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,14 @@ def test_no_command_writes_over_its_log(cli, files, monkeypatch, name, arguments
 
 def test_a_minimum_that_is_no_number_does_not_pass_the_check(cli, files):
     assert "between 0 and 1" in cli("check", *files, "--min-fitness", "nan").stderr
+
+
+def test_cases_that_stop_early_are_pointed_out_unless_some_are_running(cli, files):
+    assert "Stopping before the model's end: 1 case." in cli("check", *files).stdout
+    assert "Stopping" not in cli("check", *files, "--running-until", "c").stdout
+
+
+def test_an_earlier_table_of_cases_is_set_aside_by_a_run_that_has_none(cli, files, tmp_path):
+    for options in ([], ["--stream"]):
+        cli("check", *files, "--out", tmp_path / "out", *options)
+    assert list(tmp_path.rglob("cases.csv")) == [tmp_path / "out" / "earlier-1" / "cases.csv"]

@@ -113,3 +113,17 @@ def test_a_net_that_bpmn_cannot_express_is_still_written_and_drawn(cli, path, tm
     assert done.returncode == 0
     assert "best.bpmn is not written: BPMN cannot express" in done.stderr
     assert {file.name for file in (tmp_path / "out").iterdir()} == {"best.pnml", "best.svg"}
+
+
+def test_what_an_earlier_run_left_is_set_aside_and_nothing_else(cli, path, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "model-1000.bpmn").write_text("the user's")
+    assert cli("discover", path, "--out", out, *QUICK).stderr == ""
+    (out / "model-1000.bpmn").rename(out / "mine.bpmn")
+    front = (out / "front.json").read_bytes()
+    assert (
+        "Moved front.csv, front.json, front.svg" in cli("discover", path, "--out", out, "--miner", "inductive").stderr
+    )
+    assert {file.name for file in out.iterdir()} == {"best.pnml", "best.bpmn", "best.svg", "earlier-1", "mine.bpmn"}
+    assert (out / "earlier-1" / "front.json").read_bytes() == front

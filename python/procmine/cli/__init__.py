@@ -1,4 +1,7 @@
-"""The `procmine` command. Each subcommand is the `command` of the module of its name, loaded only when it runs."""
+"""The `procmine` command. Each subcommand is the `command` of the module of its name, loaded only when it runs.
+
+Those modules import the library inside their functions, so that `--help` does not wait for polars.
+"""
 
 import importlib
 import sys
@@ -22,6 +25,20 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
+class SectionedCommand(click.Command):
+    """Lists its own options apart from the many that every command has for the log."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                heading = "Reading and filtering LOG" if str(option.name).startswith("log_") else "Options"
+                sections.setdefault(heading, []).append(record)
+        for heading, records in sorted(sections.items()):
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -29,8 +46,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
+        plain: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return SectionedCommand(cmd_name, callback=plain.callback, params=plain.params, help=plain.help)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -40,7 +57,10 @@ class LazyGroup(click.Group):
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="procmine")
 def procmine() -> None:
-    """Process mining: from an event log to models, deviations and probabilities."""
+    """Process mining: from an event log to models, deviations and probabilities.
+
+    A command's LOG may be the word `example`, for a built-in loan process. Try `procmine report example`.
+    """
 
 
 def main(arguments: list[str] | None = None) -> None:

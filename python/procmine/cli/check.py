@@ -1,22 +1,23 @@
 """`procmine check`: how a log and a model agree, and what deviates."""
 
-import json
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from procmine._inputs import require_share
+import procmine
+from procmine._defaults import MAX_MEMORY, MAX_STATES
 from procmine._text import printable
-from procmine.cli.folder import out_option, write_folder
-from procmine.cli.options import LogLoader, log_options
-from procmine.cli.output import json_option, print_json, print_table, progress_bar
-from procmine.conformance import ConformanceResult, check, soundness
-from procmine.conformance.subject import MAX_MEMORY, MAX_STATES
 from procmine.errors import LimitError
-from procmine.logs import csv_bytes
-from procmine.models import ProcessModel, read_model
+
+from .folder import out_option, write_folder
+from .model_options import Renames, model_options, with_names_of
+from .options import LogLoader, log_options
+from .output import json_option, json_text, print_json, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from procmine import ConformanceResult, ProcessModel
 
 BELOW_MINIMUM = 3
 _POSITIVE = click.IntRange(1)
@@ -46,7 +47,7 @@ _PATHS = {
 @click.option("--all-measures", is_flag=True, help="Add token replay, prefix precision, generalization and simplicity.")
 @click.option("--top", type=click.IntRange(0), default=10, show_default=True, help="The deviations to print.")
 @click.option("--min-fitness", type=float, help=f"Exit with {BELOW_MINIMUM} if fitness is lower.")
-@click.option("--process", metavar="NAME", help="The process or pool to read, if a BPMN file has several.")
+@model_options
 @click.option("--initial-marking", multiple=True, metavar="PLACE", help="A token at the start. Repeatable.")
 @click.option("--final-marking", multiple=True, metavar="PLACE", help="A token at the end. Repeatable.")
 @click.option("--max-states", type=_POSITIVE, default=MAX_STATES, show_default=True, help="The budget of one case.")
@@ -56,6 +57,8 @@ _PATHS = {
 def command(
     load_log: LogLoader,
     model_path: str,
+    rename: Renames,
+    match_names: bool,
     show: tuple[str, ...],
     all_measures: bool,
     top: int,
@@ -65,13 +68,20 @@ def command(
     **options: Any,
 ) -> None:
     """Hold LOG against MODEL, a PNML or BPMN file, and list what deviates."""
+    from procmine._inputs import require_share
+    from procmine.logs import csv_bytes
+
+    if load_log.path.lower().endswith((".bpmn", ".pnml")):
+        raise click.UsageError("the log comes first: procmine check LOG MODEL")
     if min_fitness is not None:
         require_share("--min-fitness", min_fitness)
     markings = {name: options.pop(name) or None for name in ("initial_marking", "final_marking")}
-    model = read_model(model_path, process=options.pop("process"), **markings)
+    model = procmine.read_model(model_path, process=options.pop("process"), **markings)
     log = load_log()
+    model = with_names_of(log, model, rename, match_names)
+    options["running_until"] = options["running_until"] or None
     with progress_bar("Aligning") as progress:
-        result = check(log, model, running_until=options.pop("running_until") or None, progress=progress, **options)
+        result = procmine.check(log, model, progress=progress, **options)
     alignments = [result.alignment(case) for case in show]
     scores, gaps = _scores(result, _MEASURES | _MORE_MEASURES if all_measures else _MEASURES)
     scores, notes = {"cases": len(log)} | scores, [*result.notes, *gaps]
@@ -89,7 +99,7 @@ def command(
         tables = {"variants": result.variants, "deviations": result.deviations}
         tables |= {"cases": result.cases} if log.has_events else {}
         files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
-        write_folder(out, files | {"summary.json": json.dumps(summary, ensure_ascii=False, indent=2).encode()})
+        write_folder(out, files | {"summary.json": json_text(summary).encode()}, others=r"cases\.csv")
     if as_json:
         shown = {alignment.case: alignment.to_polars().to_dicts() for alignment in alignments}
         print_json(summary | {"deviations": result.deviations.head(top).to_dicts(), "alignments": shown})
@@ -102,7 +112,7 @@ def command(
         raise click.exceptions.Exit(BELOW_MINIMUM)
 
 
-def _scores(result: ConformanceResult, measures: dict[str, list[str]]) -> tuple[dict[str, Any], list[str]]:
+def _scores(result: "ConformanceResult", measures: dict[str, list[str]]) -> tuple[dict[str, Any], list[str]]:
     """The scores, and a note on each group of them that passes the budget."""
     scores: dict[str, Any] = {}
     gaps = []
@@ -115,15 +125,15 @@ def _scores(result: ConformanceResult, measures: dict[str, list[str]]) -> tuple[
     return scores, gaps
 
 
-def _verdict(model: ProcessModel) -> tuple[bool | None, str]:
+def _verdict(model: "ProcessModel") -> tuple[bool | None, str]:
     try:
-        verdict = soundness(model)
+        verdict = procmine.soundness(model)
     except LimitError as error:
         return None, f"Soundness is unknown: {error}."
     return verdict.sound, verdict.reason
 
 
-def _print(result: ConformanceResult, scores: dict[str, Any], notes: list[str], top: int) -> None:
+def _print(result: "ConformanceResult", scores: dict[str, Any], notes: list[str], top: int) -> None:
     for name, value in scores.items():
         label = name.replace("f_score", "f-score").replace("_", " ").capitalize()
         text = "unknown" if value is None else format(value, ".6f" if isinstance(value, float) else ",")

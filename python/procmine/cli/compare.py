@@ -4,15 +4,11 @@ from pathlib import Path
 
 import click
 
-from procmine._drawing import figure_bytes
+import procmine
+from procmine._defaults import MINER_CLASSES, RIVAL_SECONDS, RIVALS
 from procmine._text import printable
-from procmine.discovery import MINERS, read_front
-from procmine.experiments import compare
-from procmine.experiments.comparison import USUAL_MINERS, Entry
-from procmine.logs import csv_bytes
-from procmine.rivals import RIVALS
 
-from .folder import closing_line, out_option, write_folder
+from .folder import closing_line, out_option, write_results
 from .options import LogLoader, log_options
 from .output import json_option, print_json, print_table, progress_bar
 
@@ -26,10 +22,12 @@ from .output import json_option, print_json, print_table, progress_bar
     "miners",
     metavar="NAME",
     multiple=True,
-    help=f"Also run this miner: {', '.join(MINERS)}, or with pm4py and r4pm {', '.join(RIVALS)}. Repeatable.",
+    help=f"Also run this miner: {', '.join(MINER_CLASSES)}, or with pm4py and r4pm {', '.join(RIVALS)}. Repeatable.",
 )
 @click.option("--front", metavar="FILE", help="Compare with this saved front, instead of mining one.")
-@click.option("--time-limit", type=float, default=60, show_default=True, help="The seconds for each rival and score.")
+@click.option(
+    "--time-limit", type=float, default=RIVAL_SECONDS, show_default=True, help="The seconds for each rival and score."
+)
 @json_option
 def command(
     load_log: LogLoader,
@@ -44,17 +42,18 @@ def command(
 
     With neither, the Inductive, Heuristics and Genetic Miner run.
     """
-    ours: dict[str, Entry] = {"front": read_front(front)} if front else {}
+    from procmine.experiments.comparison import USUAL_MINERS, Entry
+
+    ours: dict[str, Entry] = {"front": procmine.read_front(front)} if front else {}
     names = [*(() if front else ["modprom"]), *(miners if models or miners else USUAL_MINERS[1:])]
     log = load_log()
     with progress_bar("Comparing") as progress:
         files = {path: path for path in models}
-        result = compare(log, ours | files, miners=names, time_limit=time_limit, progress=progress)
+        result = procmine.compare(log, ours | files, miners=names, time_limit=time_limit, progress=progress)
         table, written = result.to_polars(), []
         if out:
             mined = {f"{name}.pnml": model.render(".pnml") for name, model in result.models.items() if name in names}
-            chart = figure_bytes(result.plot(progress=progress), ".svg")
-            written = write_folder(out, {"comparison.csv": csv_bytes(table), "comparison.svg": chart} | mined)
+            written = write_results(out, {"comparison": table}, {"comparison": result.plot(progress=progress)}, mined)
 
     if as_json:
         print_json({"models": table.to_dicts(), "files": written})

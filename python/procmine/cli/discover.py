@@ -2,27 +2,31 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from procmine._drawing import figure_bytes
-from procmine._inputs import require_count, require_share
+from procmine._defaults import MINER_CLASSES, SEARCHES
 from procmine._text import count
-from procmine.discovery import MINERS, ParetoFront
 from procmine.errors import LimitError, ModelError
-from procmine.models import ProcessModel
 
 from .folder import closing_line, out_option, write_folder
 from .options import LogLoader, log_options
 from .output import json_option, print_json, print_table, progress_bar
 from .search_options import build_miner, search_options
 
+if TYPE_CHECKING:
+    from procmine import ProcessModel
+
+_OCCASIONAL_FILES = r"front\.(json|csv|svg)|(best|model-\d+)\.(pnml|bpmn|svg)"
+
 
 @click.command()
 @log_options
 @out_option("Write front.json, front.csv, front.svg and the best model (best.pnml, .bpmn, .svg) to this folder.")
-@click.option("--miner", type=click.Choice(list(MINERS)), default="modprom", show_default=True, help="How to mine.")
+@click.option(
+    "--miner", type=click.Choice(list(MINER_CLASSES)), default="modprom", show_default=True, help="How to mine."
+)
 @search_options
 @click.option("--noise", type=float, help="Inductive and Heuristics Miner: the rare behaviour to ignore, 0 to 1.")
 @click.option("--dependency", type=float, help="Heuristics Miner: how one-sided a pair must be for an arc, 0 to 1.")
@@ -42,17 +46,18 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Evolve a Pareto front of sound process models from LOG, and print its shortlist.
+    """Evolve a Pareto front of sound process models from LOG, and print its shortlist."""
+    from procmine._drawing import figure_bytes
+    from procmine._inputs import require_count, require_share
+    from procmine.discovery import ParetoFront
 
-    LOG is an event log, or the word `example` for a built-in loan process.
-    """
     fit = build_miner(miner, options).fit
     require_count("--shortlist", size)
     if min_fitness is not None:
         require_share("--min-fitness", min_fitness)
     if max_arcs is not None:
         require_count("--max-arcs", max_arcs)
-    if miner not in ("modprom", "nsga2") and (min_fitness is not None or max_arcs is not None or save_shortlist):
+    if miner not in SEARCHES and (min_fitness is not None or max_arcs is not None or save_shortlist):
         raise click.UsageError(f"the {miner} miner gives one model, so there is no shortlist or best one to choose")
     if save_shortlist and out is None:
         raise click.UsageError("--save-shortlist needs --out")
@@ -74,7 +79,7 @@ def command(
             scores = {name: getattr(found, name) for name in ("fitness", "precision", "f_score", "arcs")}
             best, rows, models = 0, [{"model": 0, **scores, "activities": len(found.activities)}], {"best": found}
         model_files, notes = _model_files(models) if out else ({}, [])
-        written = write_folder(out, files | model_files) if out else []
+        written = write_folder(out, files | model_files, others=_OCCASIONAL_FILES) if out else []
 
     total = len(found) if isinstance(found, ParetoFront) else 1
     for note in notes:
@@ -90,7 +95,7 @@ def command(
     click.echo("\n" + closing_line(out, written, "the models"))
 
 
-def _model_files(models: Mapping[str, ProcessModel]) -> tuple[dict[str, bytes], list[str]]:
+def _model_files(models: Mapping[str, "ProcessModel"]) -> tuple[dict[str, bytes], list[str]]:
     """The files of each model, and a note for each that is too large to lay out or that BPMN cannot express."""
     files, notes = {}, []
     for name, model in models.items():

@@ -1,15 +1,12 @@
 """The options that spread many searches over processes or a cluster."""
 
-import multiprocessing
 import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
 import click
-
-from procmine.rivals.conversion import require_installed
 
 
 def executor_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -22,6 +19,11 @@ def executor_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextmanager
 def executor_for(workers: int | None, cluster: str | None) -> Iterator[Executor | None]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    from procmine.rivals.conversion import require_installed
+
     if workers and cluster:
         raise click.UsageError("give --workers or --cluster, not both")
     if cluster:

@@ -13,8 +13,12 @@ from procmine._text import printable as printable
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, for programs.")
 
 
+def json_text(result: object) -> str:
+    return json.dumps(result, ensure_ascii=False, indent=2, default=str)
+
+
 def print_json(result: object) -> None:
-    click.echo(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+    click.echo(json_text(result))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

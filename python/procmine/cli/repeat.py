@@ -5,12 +5,10 @@ from typing import Any
 
 import click
 
-from procmine._drawing import figure_bytes
-from procmine.experiments import repeat
-from procmine.logs import csv_bytes
+import procmine
 
 from .executors import executor_for, executor_options
-from .folder import closing_line, out_option, write_folder
+from .folder import closing_line, out_option, write_results
 from .options import LogLoader, log_options
 from .output import json_option, print_json, print_table, progress_bar
 from .search_options import build_miner, search_options
@@ -37,12 +35,9 @@ def command(
     miners = {"MoD-ProM": build_miner("modprom", options), "NSGA-II": build_miner("nsga2", shared)}
     log = load_log()
     with executor_for(workers, cluster) as executor, progress_bar("Searching") as progress:
-        result = repeat(log, miners, runs=runs, executor=executor, progress=progress)
-    written = []
-    if out:
-        tables = {"runs.csv": result.runs, "history.csv": result.history, "points.csv": result.points}
-        files = {name: csv_bytes(table) for name, table in tables.items()}
-        written = write_folder(out, files | {"repeats.svg": figure_bytes(result.plot(), ".svg")})
+        result = procmine.repeat(log, miners, runs=runs, executor=executor, progress=progress)
+    tables = {"runs": result.runs, "history": result.history, "points": result.points}
+    written = write_results(out, tables, {"repeats": result.plot()}) if out else []
 
     table = result.to_polars()
     if as_json:

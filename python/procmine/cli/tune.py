@@ -5,13 +5,11 @@ from typing import Any
 
 import click
 
-from procmine._drawing import figure_bytes
-from procmine.experiments import tune
-from procmine.experiments.tuning import PAPER_FACTORS
-from procmine.logs import csv_bytes
+import procmine
+from procmine._defaults import SEARCHES
 
 from .executors import executor_for, executor_options
-from .folder import closing_line, out_option, write_folder
+from .folder import closing_line, out_option, write_results
 from .options import LogLoader, log_options
 from .output import json_option, print_json, print_table, progress_bar
 from .search_options import build_miner, flag, search_options
@@ -33,7 +31,7 @@ def _factors(_context: click.Context, _option: click.Parameter, texts: tuple[str
 @click.command()
 @log_options
 @out_option("Write runs.csv, effects.csv, trials.csv and effects.svg to this folder.")
-@click.option("--miner", type=click.Choice(["modprom", "nsga2"]), default="modprom", help="The search to tune.")
+@click.option("--miner", type=click.Choice(list(SEARCHES)), default="modprom", help="The search to tune.")
 @click.option(
     "--factor",
     "factors",
@@ -60,18 +58,17 @@ def command(
     **options: Any,
 ) -> None:
     """Find the settings of the search that suit LOG, by Taguchi design and grey relational analysis."""
+    from procmine.experiments.tuning import PAPER_FACTORS
+
     search, tried = build_miner(miner, options), factors or PAPER_FACTORS
     if fixed := [name for name in tried if options.get(name) is not None]:
         raise click.UsageError(f"{fixed[0]} is both fixed and tuned; drop {flag(fixed[0])}, or name other factors")
     log = load_log()
     with executor_for(workers, cluster) as executor, progress_bar("Tuning") as progress:
         choices: dict[str, Any] = {"factors": tried, "replicates": replicates, "responses": responses or None}
-        result = tune(log, search, **choices, executor=executor, progress=progress)
-    written = []
-    if out:
-        tables = {"runs.csv": result.runs, "effects.csv": result.effects, "trials.csv": result.trials}
-        files = {name: csv_bytes(table) for name, table in tables.items()}
-        written = write_folder(out, files | {"effects.svg": figure_bytes(result.plot(), ".svg")})
+        result = procmine.tune(log, search, **choices, executor=executor, progress=progress)
+    tables = {"runs": result.runs, "effects": result.effects, "trials": result.trials}
+    written = write_results(out, tables, {"effects": result.plot()}) if out else []
 
     if as_json:
         rows = {"runs": result.runs.to_dicts(), "effects": result.effects.to_dicts()}

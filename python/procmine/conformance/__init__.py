@@ -1,6 +1,7 @@
 """Holding a log against a model: alignments, token replay, soundness and simulation."""
 
 from .alignment import Alignment, Move
+from .names import similar_names
 from .result import ConformanceResult, check
 from .simulation import simulate
 from .tokens import TokenReplay, token_replay
@@ -13,6 +14,7 @@ __all__ = [
     "Soundness",
     "TokenReplay",
     "check",
+    "similar_names",
     "simulate",
     "soundness",
     "token_replay",

@@ -36,6 +36,12 @@ class Moves:
         """How many moves of this kind each row has."""
         return np.bincount(self._row_of_move[self.kinds == KINDS.index(kind)], minlength=len(self.offsets) - 1)
 
+    def ends_in_skip(self) -> NDArray[np.bool_]:
+        """For each row, whether the model goes on after the last event."""
+        ends: NDArray[np.bool_] = np.diff(self.offsets) > 0
+        ends[ends] = self.kinds[self.offsets[1:][ends] - 1] == KINDS.index("skipped")
+        return ends
+
     def per_activity(self) -> pl.DataFrame:
         names = self.subject.core.activities
         totals = np.zeros(len(KINDS) * len(names), np.int64)

@@ -11,18 +11,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core import conformance as core
+from procmine._defaults import MAX_MEMORY, MAX_STATES
 from procmine._progress import Progress
-from procmine._text import count
 from procmine.errors import LimitError, OptionError
 from procmine.logs import EventLog
 from procmine.logs.filters import Names
 from procmine.logs.forking import require_threads
-from procmine.logs.frames import listing
 from procmine.models import PetriNet, ProcessModel
 
 from .alignment import Alignment
 from .deviations import Moves
-from .subject import MAX_MEMORY, MAX_STATES, Model, Running, Subject
+from .notes import on_cases, on_names
+from .subject import Model, Running, Subject
 from .tokens import TokenReplay
 
 _OTHER_TIES, _OVER_BUDGET = 1, 2
@@ -112,6 +112,10 @@ class ConformanceResult:
     def running_cases(self) -> int:
         """The number of cases that were checked as prefixes."""
         return self._cases_in(self._subject.row_is_running)
+
+    @property
+    def _stopping_early(self) -> int:
+        return self._cases_in(self._moves.ends_in_skip())
 
     @property
     def over_budget(self) -> int:
@@ -239,21 +243,7 @@ class ConformanceResult:
     @property
     def notes(self) -> list[str]:
         """What a reader of the scores should know."""
-        notes, log = [], self._subject.log
-        if unknown := sorted(set(log.activities) - set(self._subject.net.activities)):
-            amount = "any of the log's activities" if len(unknown) == len(log.activities) else listing(unknown, 5)
-            notes.append(f"The model does not have {amount}, so these events count as inserted.")
-        if self.running_cases:
-            notes.append(f"Checked as prefixes: {count(self.running_cases, 'running case')}.")
-        if self.over_budget:
-            least, most = self.fitness_bounds
-            notes.append(
-                f"Over budget: {count(self.over_budget, 'case')}. They count 0 in fitness, which is thus between "
-                f"{least:.4f} and {most:.4f}, and are not in precision or the deviations. Raise max_states."
-            )
-        if not self.standard_ties:
-            notes.append("The model's states are too many for the usual tie rule; ties were broken from the start.")
-        return notes
+        return [*on_names(self._subject.log, self._subject.net), *on_cases(self)]
 
     def __repr__(self) -> str:
         over = f", {self.over_budget:,} over budget" if self.over_budget else ""

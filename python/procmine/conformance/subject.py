@@ -10,19 +10,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core.conformance import Check
+from procmine._defaults import MAX_MEMORY, MAX_STATES
 from procmine._inputs import require_count, variants_of
 from procmine._lists import as_list
+from procmine._text import listing
 from procmine.errors import ModelError, OptionError
 from procmine.logs import EventLog, counted, filters
 from procmine.logs.filters import Names
-from procmine.logs.frames import listing
 from procmine.models import PetriNet, ProcessModel
 
 Model: TypeAlias = ProcessModel | PetriNet
 Running: TypeAlias = bool | str | Iterable[str] | EventLog
 
-MAX_STATES = 1_000_000
-MAX_MEMORY = 1024
 _UNLIMITED = 2**31
 
 

@@ -6,11 +6,12 @@ from html import escape
 import numpy as np
 import polars as pl
 
+from procmine._defaults import MAX_MEMORY, MAX_STATES
 from procmine._progress import Progress
 from procmine.logs import EventLog
 from procmine.logs.filters import Names
 
-from .subject import MAX_MEMORY, MAX_STATES, Model, Running, Subject
+from .subject import Model, Running, Subject
 
 _COUNTS = ["missing", "remaining", "consumed", "produced"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from procmine._core.conformance import find_flaw
-from procmine.logs.frames import listing
+from procmine._text import listing
 from procmine.models import Transition
 
 from .subject import Model, net_of

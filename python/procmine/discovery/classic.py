@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from procmine._core import discovery as core
+from procmine._defaults import ITERATIONS, PATIENCE, POPULATION
 from procmine._inputs import require_share, variants_of
 from procmine._progress import Progress
 from procmine.logs import EventLog
@@ -66,9 +67,9 @@ class GeneticMiner:
     that it parses. The other options are those of `MoDProM`, and an iteration is a generation.
     """
 
-    population: int = 100
-    iterations: int = 100
-    patience: int = 10
+    population: int = POPULATION
+    iterations: int = ITERATIONS
+    patience: int = PATIENCE
     seed: int = 0
     time_limit: float | None = None
     precision_weight: float = 0.25

@@ -9,6 +9,7 @@ import numpy as np
 
 from procmine._core import discovery as core
 from procmine._core.variants import Variants
+from procmine._defaults import CR1, CR2, ITERATIONS, PATIENCE, POPULATION
 from procmine._inputs import variants_of
 from procmine._progress import Progress
 from procmine.errors import OptionError
@@ -26,9 +27,9 @@ class EvolutionaryMiner:
     """What `MoDProM` and `NSGA2` have in common."""
 
     objectives: Objectives = "replay"
-    population: int = 100
-    iterations: int = 100
-    patience: int = 10
+    population: int = POPULATION
+    iterations: int = ITERATIONS
+    patience: int = PATIENCE
     seed: int = 0
     time_limit: float | None = None
     penalty: bool = False
@@ -97,8 +98,8 @@ class MoDProM(EvolutionaryMiner):
     penalty: with the paper's objectives, lower completeness for missing and extra tokens.
     """
 
-    cr1: float = 0.2
-    cr2: float = 0.5
+    cr1: float = CR1
+    cr2: float = CR2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 import polars as pl
 
+from procmine._defaults import RIVAL_SECONDS, RIVALS
 from procmine._files import StrPath
 from procmine._inputs import require_seconds, variants_of
 from procmine._lists import as_list
@@ -21,7 +22,7 @@ from procmine.discovery.plots import saved
 from procmine.errors import OptionError, ProcmineError
 from procmine.logs import EventLog
 from procmine.models import PaperScores, PetriNet, ProcessModel, read_model
-from procmine.rivals import RIVALS, RivalMiner
+from procmine.rivals import RivalMiner
 
 from . import plots
 
@@ -58,7 +59,7 @@ def compare(
     models: Mapping[str, Entry] | None = None,
     *,
     miners: Iterable[str] | None = None,
-    time_limit: float = 60,
+    time_limit: float = RIVAL_SECONDS,
     progress: Progress | None = None,
 ) -> "Comparison":
     """Score models on `log`, and rank them by the weighted sum of fitness, precision, generalization and simplicity.

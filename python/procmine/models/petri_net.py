@@ -10,7 +10,8 @@ from procmine._core.net import Net
 from procmine._drawing import notebook_view
 from procmine._files import StrPath, as_path, write_bytes
 from procmine._lists import as_list
-from procmine.errors import ModelError
+from procmine._text import name_hint
+from procmine.errors import ModelError, OptionError
 
 from .diagrams import Notes
 from .rendering import render_net
@@ -102,6 +103,16 @@ class PetriNet:
     def activities(self) -> tuple[str, ...]:
         """The distinct labels, sorted."""
         return tuple(self._net.activities)
+
+    def rename(self, names: Mapping[str, str | None]) -> Self:
+        """The same net with these activities renamed. None makes one silent, for a step that a log does not record."""
+        if not isinstance(names, Mapping) or not all(isinstance(new, str | None) for new in names.values()):
+            raise OptionError(f"names must be a dict of activities and their new names, not {names!r}")
+        net = self._net
+        for unknown in sorted(names.keys() - set(net.activities), key=str):
+            raise OptionError(f"the model has no activity {unknown!r}; {name_hint(unknown, net.activities)}")
+        rows = [(name, label and names.get(label, label), ins, outs) for name, label, ins, outs in net.transitions]
+        return self._wrap(Net(net.places, rows, net.initial_marking, net.final_marking))
 
     def render(self, suffix: str = ".svg", *, notes: Notes | None = None) -> bytes:
         """The bytes that `save` writes to a file with this suffix."""

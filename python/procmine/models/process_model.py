@@ -1,5 +1,6 @@
 """A net with what is known about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 
@@ -62,6 +63,10 @@ class ProcessModel:
             return None
         total = self.fitness + self.precision
         return 2 * self.fitness * self.precision / total if total else 0.0
+
+    def rename(self, names: Mapping[str, str | None]) -> "ProcessModel":
+        """The same net with these activities renamed, or made silent by None. It has no scores until it is checked."""
+        return ProcessModel(self.petri_net.rename(names))
 
     def render(self, suffix: str = ".svg", *, style: Style = "auto", notes: Notes | None = None) -> bytes:
         """The bytes that `save` writes to a file with this suffix."""

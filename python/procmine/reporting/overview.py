@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from procmine.logs import EventLog
+from procmine.logs import EventLog, filters
 
 from .axes import Axis
 
@@ -24,8 +24,7 @@ _UNITS = {"days": timedelta(days=1), "hours": timedelta(hours=1), "minutes": tim
 
 def gather(log: EventLog) -> dict[str, Any]:
     variants = log.variants()
-    finals = log.final_activities()
-    unfinished = len(log) - len(log.filter(finished=finals)) if finals else 0
+    unfinished, finals = seemingly_unfinished(log)
     # The reader has no use for the folders of the analyst's machine.
     account = replace(log.account, sources=[PurePath(source).name for source in log.account.sources])
     return {
@@ -34,9 +33,16 @@ def gather(log: EventLog) -> dict[str, Any]:
         "activities": log.activity_statistics().head(_ACTIVITIES).to_dicts(),
         "times": _times(log.case_durations().drop_nulls("duration")) if log.has_times else None,
         "finals": finals,
-        "unfinished": unfinished if unfinished <= _MOST_UNFINISHED * len(log) else 0,
+        "unfinished": unfinished,
         "account": account,
     }
+
+
+def seemingly_unfinished(log: EventLog) -> tuple[int, list[str]]:
+    """How many cases lack the activities that seem to finish one, and those activities."""
+    finals, variants = log.final_activities(), log._variants
+    cases = int(variants.counts()[~filters.containing(variants, np.isin(log.activities, finals))].sum())
+    return cases if cases <= _MOST_UNFINISHED * len(log) else 0, finals
 
 
 def _variant(activities: list[str], cases: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from procmine._defaults import RIVAL_SECONDS, RIVALS
 from procmine._inputs import require_seconds, variants_of
 from procmine._progress import Progress
 from procmine.discovery.models import MinedModel
@@ -17,9 +18,6 @@ from procmine.errors import OptionError, RivalError
 from procmine.logs import EventLog
 
 from .conversion import require_installed
-
-RIVALS = {"alpha": "pm4py", "alpha+": "pm4py", "alpha+++": "r4pm", "ilp": "pm4py", "split": "pm4py"}
-"""The package that supplies each miner."""
 
 _POLL_SECONDS = 0.05
 
@@ -33,7 +31,7 @@ class RivalMiner:
     """
 
     name: str
-    time_limit: float = 60
+    time_limit: float = RIVAL_SECONDS
 
     def __post_init__(self) -> None:
         if self.name == "alpha++":

@@ -10,11 +10,11 @@ from typing import Any
 
 import polars as pl
 
+from procmine._defaults import RIVALS
 from procmine.logs import Account, EventLog
 from procmine.models import PetriNet
 
 from .conversion import from_pm4py, to_pm4py
-from .miner import RIVALS
 
 _PM4PY_FUNCTIONS = {
     "alpha": "discover_petri_net_alpha",
