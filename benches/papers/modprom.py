@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from procmine import NSGA2, EventLog, MoDProM, PaperScores, compare, grey_relational_grades, read_log, repeat, tune
+from procmine._defaults import RIVALS
 from procmine.cli.output import print_table
 from procmine.experiments import Repeats, taguchi
 from procmine.experiments.comparison import USUAL_MINERS
-from procmine.experiments.repeats import rank_tests
-from procmine._defaults import RIVALS
+from procmine.experiments.ranks import rank_tests
 from tests.reference import published
 from tests.reference.evolution import hypervolume_share
 from tests.reference.paper import Measures

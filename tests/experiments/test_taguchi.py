@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from procmine import MoDProM, OptionError, PaperScores, Tuning, grey_relational_grades
 from procmine.experiments import taguchi
 from procmine.experiments.arrays import orthogonal_array
+from procmine.experiments.ranks import mann_whitney
 from procmine.experiments.tuning import PAPER_FACTORS
 from tests.reference import published
 
@@ -133,3 +134,14 @@ def test_grades_take_frames_and_constant_responses():
 def test_grades_refuse_what_is_no_table_of_numbers(responses):
     with pytest.raises(OptionError, match="responses must be a table"):
         grey_relational_grades(responses)
+
+
+@pytest.mark.parametrize("runs", [1, 4, 8, 9, 30])
+@pytest.mark.parametrize("decimals", [0, 9], ids=["ties", "no ties"])
+def test_two_searches_are_tested_as_scipy_does(runs, decimals):
+    from scipy.stats import mannwhitneyu
+
+    for seed in range(10):
+        first, second = np.random.default_rng(seed).normal([[0], [seed / 5]], 1, (2, runs)).round(decimals)
+        wins, p_value = mannwhitneyu(first, second)
+        assert mann_whitney(first, second) == pytest.approx((wins / runs**2, np.nan_to_num(p_value, nan=1)))

@@ -1,4 +1,5 @@
 import random
+import subprocess
 import sys
 from xml.etree import ElementTree
 
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 
 from procmine import CausalMatrix, OptionError, PetriNet, ProcessModel
-from procmine._drawing import Diagram, Edge, Node, engine, lay_out, render
+from procmine._drawing import Diagram, Edge, Node, lay_out, laying_out, placing, render
 from procmine.models.diagrams import net_diagram
 
 from .geometry import assert_tidy
@@ -51,10 +52,23 @@ def test_a_graph_too_tangled_for_layers_is_laid_out_in_a_row():
 def test_a_large_graph_has_the_same_picture_in_a_process_of_its_own_as_without_one(monkeypatch, tmp_path):
     net = PetriNet([(f"step {n}", f"p{n // 2}", f"p{n // 2 + 1}") for n in range(60)])
     with monkeypatch.context() as patch:
-        patch.delattr(engine, "_place")
+        patch.delattr(placing, "place")
         apart = net.render(".svg")
     monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
     assert net.render(".svg") == apart
+
+
+def test_layouts_in_the_background_are_the_same_and_leave_no_process(monkeypatch):
+    children, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
+    diagrams = [Diagram([Node("a")] * n, [Edge(i // 2, i) for i in range(1, n)]) for n in (5, *range(110, 116))]
+    with laying_out() as start:
+        layouts = [future.result() for future in list(map(start, diagrams))]
+        abandoned = list(map(start, diagrams * 20))
+    assert abandoned[-1].cancelled()
+    assert 1 <= len(children) <= 4
+    assert None not in [child.returncode for child in children]
+    assert layouts == list(map(lay_out, diagrams))
 
 
 def test_the_style_is_bpmn_where_bpmn_can_express_the_net():

@@ -69,24 +69,24 @@ def test_a_wide_log_keeps_its_lists_and_pictures_short(page_of):
     front = QUICK.fit(log)
     sizes = [model.arcs for model in front]
     first, last = sorted([sizes.index(min(sizes)), sizes.index(max(sizes))])
-    assert max(sizes) > 400
+    assert max(sizes) > 300
     page = page_of(log, front=front[first : last + 1 : last - first])
-    assert max(map(int, page.xpath("//*[@class='scores']/div[3]//*[@class='figure']/text()"))) <= 400
+    assert max(map(int, page.xpath("//*[@class='scores']/div[3]//*[@class='figure']/text()"))) <= 300
     assert len(page.xpath("//*[@id='map']//*[@class='node box']")) <= 20
     assert len(page.xpath("//*[@class='chances']/li")) == 24
 
 
 def test_a_model_that_allows_almost_anything_is_not_offered(page_of):
-    log = EventLog.from_variants({("a", "b", "c", str(ending)): 1 for ending in range(30)} | {("c", "b", "a"): 9})
+    log = EventLog.from_variants({("a", "b", "c"): 300, ("a", "b"): 99, tuple("defghijklmnopqrstuvwxyz"): 1})
     flower = PetriNet([(None, "s", "p"), *((name, "p", "p") for name in log.activities), (None, "p", "e")])
     line = PetriNet([("a", "s", "p"), ("b", "p", "q"), ("c", "q", "e")])
     scored = [check(log, net).model for net in (flower, line)]
     members = [Member(number, m.petri_net._net, m.fitness, m.precision) for number, m in enumerate(scored)]
     front = QUICK.fit(log)._part(members)
-    assert front.best().petri_net == flower
+    assert (front[0].fitness, front.best().petri_net) == (1, line)
     page = page_of(log, front=front)
     assert page.xpath("//*[@class='scores']/div[3]//*[@class='figure']/text()") == [str(line.arcs)]
-    assert "explain 100% of it is too large or too vague" in text(page, "//*[@id='process']/p")
+    assert "explains 95% of it is too large or too vague" in text(page, "//*[@id='process']/p")
 
 
 def test_running_cases_can_be_left_to_the_ranking(page_of, loans, front):
@@ -139,3 +139,13 @@ def test_the_command_names_the_file_but_not_its_folder(cli, front, tmp_path):
     assert sections(page)[-1] == "outcome"
     assert str(tmp_path) not in out.read_text("utf-8")
     assert cli("report", log, "--use", "amount").stderr == "procmine: --decided-by and --use need --outcome\n"
+
+
+def test_deviations_that_come_from_spelling_or_from_running_cases_are_called_so(page_of):
+    log = EventLog.from_variants({("Open", "Pay"): 18, ("Open",): 2})
+    page = page_of(log, model=PetriNet([("Open", "p", "q"), ("Pay", "q", "r")]))
+    assert "Most of these cases stop early" in text(page, "//*[@class='answers']")
+    assert "2 stop before the model's end" in text(page, "//*[@id='deviations']/div[not(@hidden)]")
+    page = page_of(log, model=PetriNet([("open", "p", "q"), ("Pay", "q", "r")]))
+    assert "It spells 1 name differently" in text(page, "//*[@class='answers']")
+    assert "The model has “open”, and the log “Open”." in text(page, "//*[@id='deviations']/div[not(@hidden)]")

@@ -8,7 +8,7 @@ from . import palette
 from .diagram import SCREEN_ASPECT, Diagram, Edge, Node, Shape
 from .figures import figure_bytes, new_figure, new_panels
 from .geometry import Layout
-from .layout import lay_out
+from .layout import lay_out, laying_out
 from .pictures import PICTURE_SUFFIXES, notebook_view, paint, render
 from .suffixes import normal_suffix
 from .text import legible
@@ -23,6 +23,7 @@ __all__ = [
     "Shape",
     "figure_bytes",
     "lay_out",
+    "laying_out",
     "legible",
     "new_figure",
     "new_panels",

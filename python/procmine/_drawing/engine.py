@@ -1,54 +1,62 @@
-"""Calling graphlay. It holds the GIL and never looks for Ctrl-C, so a large graph goes to a process of its own.
-
-That process runs this file, which therefore imports nothing from procmine.
-"""
+"""graphlay holds the GIL and never looks for Ctrl-C, so a large graph is placed by another process."""
 
 import json
+import subprocess
 import sys
+import threading
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
-import graphlay
+from . import placing
 
 # Up to here a layout is too short to be worth the 40 ms that a process costs.
 _MOST_EDGES_IN_PROCESS = 100
 _BOOTSTRAP = "import runpy, sys; sys.path[:] = sys.argv[2:]; runpy.run_path(sys.argv[1], run_name='__main__')"
 
 
-def place(graph: dict[str, Any], options: dict[str, Any]) -> dict[str, Any] | None:
-    """The nodes, edges and bounds, or None if the graph is past a limit in `options`."""
-    # In a frozen application, the executable is that application and not Python.
-    if len(graph["edges"]) <= _MOST_EDGES_IN_PROCESS or not sys.executable or hasattr(sys, "frozen"):
-        return _place(graph, options)
-    import subprocess
+class Engine:
+    """Gives each thread that needs one a process, and ends them all when its block is left."""
 
-    command = [sys.executable, "-S", "-P", "-c", _BOOTSTRAP, __file__, *sys.path]
-    # Not `subprocess.run`, which waits a quarter of a second after Ctrl-C.
-    with (
-        suppress(OSError, json.JSONDecodeError),
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child,
-    ):
-        assert child.stdin and child.stdout  # noqa: PT018
-        try:
-            with child.stdin:
-                child.stdin.write(json.dumps([graph, options]).encode())
-            placed: dict[str, Any] | None = json.load(child.stdout)
-            return placed
-        finally:
-            child.kill()
-    # Either no process can be started, or the engine failed and will now say why.
-    return _place(graph, options)
+    def __init__(self) -> None:
+        self._children: dict[int, subprocess.Popen[bytes]] = {}
+        self._lock, self._stopped = threading.Lock(), False
 
+    def __enter__(self) -> Self:
+        return self
 
-def _place(graph: dict[str, Any], options: dict[str, Any]) -> dict[str, Any] | None:
-    try:
-        placed = graphlay.layout(graph, options=options)
-    except graphlay.GraphlayError as error:
-        if "limit" not in str(error):
-            raise
-        return None
-    return {"nodes": placed.nodes, "edges": placed.edges, "bounds": placed.bounds}
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._stopped = True
+        for child in self._children.values():
+            with suppress(OSError), child:
+                child.kill()
 
+    def place(self, graph: dict[str, Any], options: dict[str, Any]) -> dict[str, Any] | None:
+        # In a frozen application, the executable is that application and not Python.
+        if len(graph["edges"]) > _MOST_EDGES_IN_PROCESS and sys.executable and not hasattr(sys, "frozen"):
+            # If no process can be started, or the layout fails there, it is done here and says why.
+            with suppress(OSError, ValueError):
+                child = self._child()
+                assert child.stdin and child.stdout  # noqa: PT018
+                child.stdin.write(json.dumps([graph, options]).encode() + b"\n")
+                child.stdin.flush()
+                placed: dict[str, Any] | None = json.loads(child.stdout.readline())
+                return placed
+        self._require_running()
+        return placing.place(graph, options)
 
-if __name__ == "__main__":
-    sys.stdout.write(json.dumps(_place(*json.load(sys.stdin))))
+    def _child(self) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, "-S", "-P", "-c", _BOOTSTRAP, placing.__file__, *sys.path]
+        with self._lock:
+            self._require_running()
+            if (thread := threading.get_ident()) not in self._children:
+                # In a session of its own, Ctrl-C does not reach it and look like a failure.
+                pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+                self._children[thread] = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, stderr=nowhere, start_new_session=True
+                )
+            return self._children[thread]
+
+    def _require_running(self) -> None:
+        if self._stopped:
+            raise RuntimeError("the layout was stopped")

@@ -1,10 +1,15 @@
 """Where the nodes and edges of a diagram go, in a time that is bounded whatever the graph."""
 
 import math
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
-from . import engine, lanes, routes, text
+from . import lanes, routes, text
 from .diagram import Diagram, Edge, Node, Shape
+from .engine import Engine
 from .geometry import Frame, Layout, Point, Route, Size
 
 LABEL_SIZE = 13.0
@@ -25,6 +30,7 @@ _SPACING = {
 _BOX_CLEARANCE = 3
 _WIDEST_UNFOLDED = 1400
 _MOST_ROWS = 6
+_MOST_AT_ONCE = 4
 _SIZES: dict[Shape, Size] = {
     "start": (32, 32),
     "end": (32, 32),
@@ -43,12 +49,27 @@ _MOST_LAYERS_PASSED = 5000
 
 
 def lay_out(diagram: Diagram) -> Layout:
+    with Engine() as engine:
+        return _lay_out(engine, diagram)
+
+
+@contextmanager
+def laying_out() -> Iterator[Callable[[Diagram], Future[Layout]]]:
+    """For many diagrams: a function that starts a layout in the background. Leaving the block stops them all."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool, Engine() as engine:
+        try:
+            yield lambda diagram: pool.submit(_lay_out, engine, diagram)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _lay_out(engine: Engine, diagram: Diagram) -> Layout:
     sizes = [_size(node) for node in diagram.nodes]
     is_long = diagram.aspect is not None and sum(width + _LAYER_GAP for width, _ in sizes) > _WIDEST_UNFOLDED
-    layout = _layered(diagram, sizes, _MOST_ROWS if is_long else 1)
+    layout = _layered(engine, diagram, sizes, _MOST_ROWS if is_long else 1)
     if layout and is_long and not all(routes.is_right_angled(route.points) for route in layout.routes):
         # The engine draws an edge that passes over a whole row straight through that row's nodes.
-        layout = _layered(diagram, sizes, 2)
+        layout = _layered(engine, diagram, sizes, 2)
     layout = layout or lanes.lay_out(sizes, diagram.edges, _MARGIN)
     for edge, route in zip(diagram.edges, layout.routes, strict=True):
         for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
@@ -57,7 +78,7 @@ def lay_out(diagram: Diagram) -> Layout:
     return layout
 
 
-def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | None:
+def _layered(engine: Engine, diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | None:
     """The layout in layers along the flow, or None if the graph is too tangled for it."""
     if not sizes or len(diagram.edges) > _MOST_EDGES_LAYERED:
         return None
@@ -73,11 +94,11 @@ def _layered(diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | No
     def shift(point: dict[str, float]) -> Point:
         return round(point["x"] - left, 1), round(point["y"] - top, 1)
 
-    frames = [Frame(*shift(node["center"]), *size) for node, size in zip(placed["nodes"], sizes, strict=True)]
+    frames = [Frame(*shift(centre), *size) for centre, size in zip(placed["centres"], sizes, strict=True)]
     drawn = []
-    for edge, route in zip(diagram.edges, placed["edges"], strict=True):
-        points = routes.corners(list(map(shift, route["points"])))
-        label_at = routes.beside(points, shift(route["label_anchor"]), label_size(edge.label)) if edge.label else None
+    for edge, (route, anchor) in zip(diagram.edges, placed["routes"], strict=True):
+        points = routes.corners(list(map(shift, route)))
+        label_at = routes.beside(points, shift(anchor), label_size(edge.label)) if edge.label else None
         drawn.append(Route(points, label_at))
     right, bottom = shift(placed["bounds"]["max"])
     return Layout(frames, drawn, math.ceil(right + side_margin), math.ceil(bottom + _MARGIN))

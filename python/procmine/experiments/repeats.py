@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from html import escape
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +19,7 @@ from procmine.errors import OptionError
 from procmine.logs import EventLog
 
 from . import plots
-from .taguchi import SIGNIFICANCE
+from .ranks import rank_tests
 from .trials import Trial, require_few, require_search, reseeded, response_table, run_trials
 
 if TYPE_CHECKING:
@@ -129,19 +128,3 @@ class Repeats:
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(self.summary())}</pre>{self.to_polars()._repr_html_()}"
-
-
-def rank_tests(runs: pl.DataFrame, column: str) -> pl.DataFrame:
-    """The two-sided Mann-Whitney test of each pair of miners, with p multiplied by the number of pairs."""
-    from scipy.stats import mannwhitneyu
-
-    samples = {str(name): rows[column].to_numpy() for (name,), rows in runs.group_by("miner", maintain_order=True)}
-    pairs, rows = list(combinations(samples, 2)), []
-    for first, second in pairs:
-        wins, p_value = mannwhitneyu(samples[first], samples[second])
-        chance = float(wins) / (len(samples[first]) * len(samples[second]))
-        p_value = min(1.0, float(np.nan_to_num(p_value, nan=1)) * len(pairs))
-        winner = None if p_value >= SIGNIFICANCE else first if chance > 0.5 else second
-        rows.append((first, second, chance, p_value, winner))
-    schema = {"first": str, "second": str, "chance": float, "p_value": float, "winner": str}
-    return pl.DataFrame(rows, schema, orient="row")

@@ -1,14 +1,18 @@
 """The models to choose from, each with its scores, pictures, files and deviations."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
 import polars as pl
 
+from procmine._core.discovery import USUAL_FITNESS
 from procmine._core.formats import Flowchart
-from procmine._drawing import lay_out, paint, render
-from procmine.conformance import check
+from procmine._drawing import Diagram, Layout, laying_out, paint
+from procmine.conformance import check, similar_names
 from procmine.discovery import ParetoFront
+from procmine.discovery.choosing import READABLE_ARCS
 from procmine.errors import ModelError
 from procmine.logs import EventLog
 from procmine.models import PetriNet
@@ -20,8 +24,7 @@ from .packing import packed
 
 _MODELS = 24
 _DEVIATIONS = 10
-# A model with more arcs, or with less than these shares of the others' best scores, is of no use to a reader.
-_MOST_ARCS = 400
+# A model with less than these shares of the others' best scores is of no use to a reader.
 _LEAST_F_SCORE = 0.5
 _LEAST_FITNESS = 0.75
 _MOST_ARCS_DRAWN = 2000
@@ -30,64 +33,78 @@ _TOO_LARGE = "<p>This model is too large for a picture.</p>"
 
 def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict[str, Any]:
     everything = front.to_polars()
-    readable = _worth_reading(front)
-    usual = front.best()
-    # Failing the usual choice, the best balance says more than the fittest model, which allows almost anything.
-    is_usual = any(model is usual for model in readable)
-    best = usual if is_usual else readable.best(min_fitness=0, common=1)
-    spread = readable.shortlist(_MODELS)
-    nets = list(dict.fromkeys([best.petri_net, *(model.petri_net for model in spread)]))
-    coverage = dict(log.activity_statistics().select("activity", "cases").rows())
-    models = [_model(log, net, "" if index else "Recommended", coverage) for index, net in enumerate(nets)]
+    most_arcs = max(READABLE_ARCS, min(everything["arcs"]))
+    best = usual if (usual := front.best()).arcs <= most_arcs else front.best(max_arcs=most_arcs)
+    nets = dict.fromkeys(model.petri_net for model in (best, *_worth_reading(front, most_arcs).shortlist(_MODELS)))
+    roles = [(net, "" if index else "Recommended") for index, net in enumerate(nets)]
+    models = _models(log, roles if supplied is None else [*roles, (supplied, "Your model")])
     # A front that was mined from another log has other scores, so only the models that were checked here are drawn.
     is_own = abs(models[0]["fitness"] - (best.fitness or 0)) < 1e-9
-    chosen = models[0]
-    models.sort(key=lambda model: (model["arcs"], model["fitness"]))
-    if supplied is not None:
-        models.append(chosen := _model(log, supplied, "Your model", coverage))
+    chosen = models[0 if supplied is None else -1]
+    models.sort(key=lambda model: (model["role"] == "Your model", model["arcs"], model["fitness"]))
     across, up = (Axis.covering(min(model[score] for model in models), 1, 0.01) for score in ("fitness", "precision"))
     visible = everything.filter(is_own, pl.col("fitness") >= across.ticks[0], pl.col("precision") >= up.ticks[0])
+    is_sketch = (best.fitness or 0) < USUAL_FITNESS <= max(everything["fitness"]) and "arcs" in front.objectives
     return {
         "models": models,
         "chosen": next(index for index, model in enumerate(models) if model is chosen),
         "front_size": len(front),
-        "unreadable": None if is_usual else usual,
+        "fitness_given_up": USUAL_FITNESS if is_sketch else None,
+        "similar_names": {} if supplied is None else similar_names(log, supplied),
         "across": across,
         "up": up,
         "others": sorted({(round(across.at(x)), round(up.at(y))) for x, y in visible["fitness", "precision"].rows()}),
     }
 
 
-def _worth_reading(front: ParetoFront) -> ParetoFront:
-    arcs, fitness = pl.col("arcs"), pl.col("fitness")
-    small = front.to_polars().with_row_index().filter(arcs <= pl.max_horizontal(arcs.min(), _MOST_ARCS))
+def _worth_reading(front: ParetoFront, most_arcs: int) -> ParetoFront:
+    small = front.to_polars().with_row_index().filter(pl.col("arcs") <= most_arcs)
     telling = small.filter(pl.col("f_score") >= _LEAST_F_SCORE * pl.max("f_score"))
-    positions = telling.filter(fitness >= _LEAST_FITNESS * fitness.max())["index"]
+    positions = telling.filter(pl.col("fitness") >= _LEAST_FITNESS * pl.max("fitness"))["index"]
     return front._part([front._members[position] for position in positions])
 
 
-def _model(log: EventLog, net: PetriNet, role: str, coverage: dict[str, int]) -> dict[str, Any]:
-    result = check(log, net)
-    pictures, downloads = {"petri": _TOO_LARGE}, {"pnml": net.render(".pnml").decode()}
-    if net.arcs <= _MOST_ARCS_DRAWN:
-        pictures["petri"] = render(traffic.petri_picture(net, result, len(log)), ".svg").decode()
-        with suppress(ModelError):
-            chart = Flowchart(net._net)
-            diagram = traffic.bpmn_picture(chart, result, len(log))
-            layout = lay_out(diagram)
-            pictures["bpmn"] = paint(diagram, layout, ".svg").decode()
-            downloads["bpmn"] = bpmn_file(chart, layout).decode()
-    deviations = result.deviations
-    return {
-        "role": role,
-        "fitness": result.fitness,
-        "precision": result.precision,
-        "fitting": result.fitting_cases,
-        "over_budget": result.over_budget,
-        "arcs": net.arcs,
-        "left_out": sorted(coverage.keys() - net.activities, key=lambda name: (-coverage[name], name)),
-        "deviations": deviations.head(_DEVIATIONS).to_dicts(),
-        "deviation_kinds": len(deviations),
-        "picture": pictures.get("bpmn", pictures["petri"]),
-        "files": packed({"pictures": pictures, "downloads": downloads}),
-    }
+def _models(log: EventLog, roles: list[tuple[PetriNet, str]]) -> list[dict[str, Any]]:
+    coverage = dict(log.activity_statistics().select("activity", "cases").rows())
+    # The pictures of one model are laid out while the next is checked.
+    with laying_out() as start:
+        checked = [_Checked(log, net, start) for net, _ in roles]
+        return [
+            {"role": role, "left_out": sorted(coverage.keys() - net.activities, key=lambda a: (-coverage[a], a))}
+            | model.scores
+            | model.files()
+            for model, (net, role) in zip(checked, roles, strict=True)
+        ]
+
+
+class _Checked:
+    """A model's scores and deviations, and its pictures in the making."""
+
+    def __init__(self, log: EventLog, net: PetriNet, start: Callable[[Diagram], Future[Layout]]) -> None:
+        result, diagrams = check(log, net), {}
+        if net.arcs <= _MOST_ARCS_DRAWN:
+            diagrams["petri"] = traffic.petri_picture(net, result, len(log))
+            with suppress(ModelError):
+                self._chart = Flowchart(net._net)
+                diagrams["bpmn"] = traffic.bpmn_picture(self._chart, result, len(log))
+        self._net, self._pending = net, {style: (diagram, start(diagram)) for style, diagram in diagrams.items()}
+        deviations = result.deviations
+        self.scores: dict[str, Any] = {
+            "fitness": result.fitness,
+            "precision": result.precision,
+            "fitting": result.fitting_cases,
+            "stopping_early": result._stopping_early,
+            "over_budget": result.over_budget,
+            "arcs": net.arcs,
+            "deviations": deviations.head(_DEVIATIONS).to_dicts(),
+            "deviation_kinds": len(deviations),
+        }
+
+    def files(self) -> dict[str, str]:
+        pictures, downloads = {"petri": _TOO_LARGE}, {"pnml": self._net.render(".pnml").decode()}
+        for style, (diagram, layout) in self._pending.items():
+            pictures[style] = paint(diagram, layout.result(), ".svg").decode()
+            if style == "bpmn":
+                downloads[style] = bpmn_file(self._chart, layout.result()).decode()
+        files = packed({"pictures": pictures, "downloads": downloads})
+        return {"picture": pictures.get("bpmn", pictures["petri"]), "files": files}
