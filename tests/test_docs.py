@@ -11,6 +11,8 @@ from procmine import InductiveMiner, example_log
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The first three build the project, as CI does before any test. The last needs the public logs.
+NOT_RUN_HERE = ["pip install .", "make demo", "make test", "python -m benches.papers LOGS OUT"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -28,9 +30,7 @@ def given_files(tmp_path_factory):
     """What a page may assume that its reader has."""
     folder, log = tmp_path_factory.mktemp("docs"), example_log()
     log.save(folder / "loans.csv")
-    model = InductiveMiner(noise=0.2).fit(log)
-    for name in ("loans.bpmn", "loans.pnml"):
-        model.save(folder / name)
+    InductiveMiner(noise=0.2).fit(log).save(folder / "loans.bpmn")
     return folder
 
 
@@ -38,13 +38,16 @@ def given_files(tmp_path_factory):
 def test_examples_run(page, given_files, tmp_path, monkeypatch, cli):
     shutil.copytree(given_files, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "__main__"}
-    for language, code in re.findall(
-        r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
-    ):
+    names, text = {"__name__": "__main__"}, page.read_text(encoding="utf-8")
+    blocks = re.findall(r"^```(python|sh|console|text)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+    assert 2 * len(blocks) == text.count("```"), "a block is indented, or in a language that is not run"
+    for language, code in blocks:
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
-            continue
-        for arguments in re.findall(r"^(?:\$ )?procmine (.*)", code.replace("\\\n", ""), re.MULTILINE):
-            done = cli(*shlex.split(arguments, comments=True))
-            assert done.returncode == 0, done.stderr
+        elif language != "text":
+            for line in code.replace("\\\n", "").splitlines():
+                words = shlex.split(line.removeprefix("$ "), comments=True)
+                if " ".join(words) not in NOT_RUN_HERE:
+                    assert words[0] == "procmine", f"nothing runs {line!r}"
+                    done = cli(*words[1:])
+                    assert done.returncode == 0, done.stderr

@@ -3,4 +3,10 @@
 import lazy_loader
 
 # The public names are listed in __init__.pyi and load on first use, so that the command line starts at once.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        import procmine._preload  # noqa: F401
+    return _load(name)

@@ -46,6 +46,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
     target = as_path(path).resolve()
     scratch = target.parent / f".{secrets.token_hex(4)}.{target.name[-40:]}"
     with file_errors("write", path):
+        if target.is_dir():
+            raise FileError(f"cannot write {os.fspath(path)}: it is a folder")
         try:
             yield scratch
             if target.is_file():
@@ -59,10 +61,7 @@ def write_files(contents: dict[Path, bytes]) -> None:
     """Write every file, or none if one cannot be written."""
     with ExitStack() as pending:
         for path, content in contents.items():
-            scratch = pending.enter_context(replacing(path))
-            if path.is_dir():
-                raise FileError(f"cannot write {path}: it is a folder")
-            scratch.write_bytes(content)
+            pending.enter_context(replacing(path)).write_bytes(content)
 
 
 def write_bytes(path: StrPath, content: bytes) -> None:

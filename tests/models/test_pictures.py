@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 
 from procmine import CausalMatrix, OptionError, PetriNet, ProcessModel
-from procmine._drawing import Diagram, Edge, Node, lay_out, laying_out, placing, render
+from procmine._drawing import Diagram, Edge, Node, placing, render
+from procmine._drawing.layout import lay_out, laying_out
 from procmine.models.diagrams import net_diagram
 
 from .geometry import assert_tidy

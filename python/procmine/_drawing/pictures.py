@@ -1,24 +1,30 @@
 """From a diagram to the bytes of a picture."""
 
 from html import escape
+from typing import TYPE_CHECKING
 
-from . import dot, marks, svg
 from .diagram import Diagram
-from .geometry import Layout
-from .layout import lay_out
 from .suffixes import normal_suffix
+
+if TYPE_CHECKING:
+    from .geometry import Layout
 
 PICTURE_SUFFIXES = (".svg", ".png", ".pdf", ".dot")
 
 
 def render(diagram: Diagram, suffix: str) -> bytes:
     """The diagram in the format that the suffix names."""
+    from . import dot
+    from .layout import lay_out
+
     suffix = normal_suffix(suffix, PICTURE_SUFFIXES)
     return dot.source(diagram) if suffix == ".dot" else paint(diagram, lay_out(diagram), suffix)
 
 
-def paint(diagram: Diagram, layout: Layout, suffix: str) -> bytes:
+def paint(diagram: Diagram, layout: "Layout", suffix: str) -> bytes:
     """The laid-out diagram as ".svg", ".png" or ".pdf"."""
+    from . import marks, svg
+
     groups = marks.groups(diagram, layout)
     if suffix == ".svg":
         return svg.paint(groups, layout.width, layout.height)

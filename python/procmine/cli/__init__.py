@@ -3,6 +3,8 @@
 Those modules import the library inside their functions, so that `--help` does not wait for polars.
 """
 
+import atexit
+import gc
 import importlib
 import sys
 
@@ -76,5 +78,8 @@ def main(arguments: list[str] | None = None) -> None:
         message, status = str(error), 1
     except (click.Abort, KeyboardInterrupt):
         message, status = "interrupted", INTERRUPTED
+    finally:
+        # Otherwise Python spends a tenth of a second and more on collecting garbage as it exits.
+        atexit.register(gc.freeze)
     click.echo(f"procmine: {' '.join(message.splitlines())}", err=True)
     sys.exit(status)

@@ -64,6 +64,7 @@ def report(
     with replacing(path) as scratch:
         # An unusable path or outcome is refused before the search, which takes longest.
         scratch.touch()
+        scratch.unlink()
         ranking = None
         if outcome is not None:
             running = None if running_until is None else outcomes.other_cases(log, finished)

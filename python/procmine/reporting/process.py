@@ -9,7 +9,9 @@ import polars as pl
 
 from procmine._core.discovery import USUAL_FITNESS
 from procmine._core.formats import Flowchart
-from procmine._drawing import Diagram, Layout, laying_out, paint
+from procmine._drawing import Diagram, paint
+from procmine._drawing.geometry import Layout
+from procmine._drawing.layout import laying_out
 from procmine.conformance import check, similar_names
 from procmine.discovery import ParetoFront
 from procmine.discovery.choosing import READABLE_ARCS
