@@ -11,7 +11,7 @@ from procmine import InductiveMiner, example_log
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The first three build the project, as CI does before any test. The last needs the public logs.
+# The first three build the project, and the last needs the public logs.
 NOT_RUN_HERE = ["pip install .", "make demo", "make test", "python -m benches.papers LOGS OUT"]
 
 

@@ -1,3 +1,5 @@
+import os
+import subprocess
 import sys
 
 import pytest
@@ -21,3 +23,10 @@ def test_other_encodings_are_detected(text, encoding):
 
 def test_a_last_byte_that_only_begins_a_character_does_not_prove_utf8():
     assert encoding_of("We met for lunch in the café".encode("cp1252")) != "utf-8-sig"
+
+
+def test_a_command_prints_any_name_whatever_the_code_page(tmp_path):
+    (log := tmp_path / "log.csv").write_text("case,activity\n1,审批\n", "utf-8")
+    command = [sys.executable, "-m", "procmine", "info", log]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert "审批" in done.stdout.decode()

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from procmine import (
+    EventLog,
     FileError,
     InductiveMiner,
     MoDProM,
@@ -16,6 +17,7 @@ from procmine import (
     RivalMiner,
     check,
     compare,
+    example_log,
     read_model,
 )
 
@@ -156,3 +158,15 @@ def test_the_command(cli, loans, tmp_path):
         printed.filter(name="heuristics")["fitness"][0]
         == check(loans, read_model(tmp_path / "out" / "heuristics.pnml")).fitness
     )
+
+
+def test_the_command_does_not_write_a_mined_model_over_one_that_it_was_given(cli, tmp_path):
+    STRAIGHT.save(given := tmp_path / "inductive.pnml")
+    QUICK.fit(example_log(50)).save(front := tmp_path / "front.json")
+    done = cli("compare", "example", given, "--front", front, "--miner", "inductive", "--out", tmp_path)
+    assert ("would overwrite the input" in done.stderr, read_model(given).petri_net) == (True, STRAIGHT)
+
+
+def test_a_model_with_other_spellings_gets_a_note():
+    log, net = EventLog.from_variants({("Pay",): 1}), PetriNet([("pay", "p", "q")])
+    assert compare(log, {"drawn": net}).to_polars()["note"][0] == "it seems to spell 'pay' differently from the log"

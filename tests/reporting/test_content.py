@@ -149,3 +149,10 @@ def test_deviations_that_come_from_spelling_or_from_running_cases_are_called_so(
     page = page_of(log, model=PetriNet([("open", "p", "q"), ("Pay", "q", "r")]))
     assert "It spells 1 name differently" in text(page, "//*[@class='answers']")
     assert "The model has “open”, and the log “Open”." in text(page, "//*[@id='deviations']/div[not(@hidden)]")
+
+
+@pytest.mark.parametrize(("outcome", "first"), [("Cancel application", "most"), ("Assess risk", "least")])
+def test_the_cases_that_head_for_a_rare_outcome_come_first(page_of, loans, front, outcome, first):
+    page = page_of(loans, front=front[:1], outcome=outcome, decided_by=[outcome, *FINALS])
+    assert page.xpath("//*[@data-end][@aria-pressed='true']/@data-end") == [first]
+    assert page.xpath("//*[@data-ranking][not(@hidden)]/@data-ranking") == [first]

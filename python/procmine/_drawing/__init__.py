@@ -6,7 +6,7 @@ paints those. Those modules and matplotlib are imported when the first picture i
 
 from . import palette
 from .diagram import SCREEN_ASPECT, Diagram, Edge, Node, Shape
-from .figures import figure_bytes, new_figure, new_panels
+from .figures import figure_bytes, new_figure, new_panels, saved
 from .pictures import PICTURE_SUFFIXES, notebook_view, paint, render
 from .suffixes import normal_suffix
 from .text import legible
@@ -27,4 +27,5 @@ __all__ = [
     "paint",
     "palette",
     "render",
+    "saved",
 ]

@@ -4,6 +4,8 @@ import io
 import warnings
 from typing import TYPE_CHECKING, Any
 
+from procmine._files import StrPath, as_path, write_bytes
+
 from . import palette
 from .suffixes import normal_suffix
 from .text import legible
@@ -63,3 +65,10 @@ def figure_bytes(figure: "Figure", suffix: str, *, dpi: float = 150) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(out, format=suffix[1:], dpi=dpi, metadata=_WITHOUT_DATES[suffix])
     return out.getvalue()
+
+
+def saved(figure: "Figure", path: StrPath | None) -> "Figure":
+    """The figure, which is also written to `path` if there is one."""
+    if path is not None:
+        write_bytes(path, figure_bytes(figure, as_path(path).suffix))
+    return figure

@@ -6,6 +6,7 @@ Those modules import the library inside their functions, so that `--help` does n
 import atexit
 import gc
 import importlib
+import io
 import sys
 
 import click
@@ -67,6 +68,9 @@ def procmine() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. A user's mistake ends in one line on stderr, never in a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows would otherwise write to a file or a pipe in a code page that lacks most characters.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         sys.exit(procmine.main(arguments, prog_name="procmine", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

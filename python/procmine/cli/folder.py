@@ -1,4 +1,4 @@
-"""What a command writes: all the files of its --out folder or none, and never over its log."""
+"""What a command writes: all the files of its --out folder or none, and never over its input."""
 
 import os
 import re
@@ -28,9 +28,9 @@ def out_option(description: str, *, required: bool = False) -> Callable[[F], F]:
 
 
 def spare_logs(targets: Iterable[Path]) -> None:
-    """Refuse to write over a file that the running command reads as a log."""
+    """Refuse to write over a file that the running command reads as a log or a model."""
     for target in targets:
-        if _is_log(target):
+        if _is_input(target):
             raise click.UsageError(f"writing {target} would overwrite the input; write somewhere else")
 
 
@@ -70,11 +70,11 @@ def closing_line(folder: Path | None, written: Sequence[Path], what: str) -> str
     return printable(f"Wrote {', '.join(path.name for path in written)} to {folder}")
 
 
-def _is_log(path: Path) -> bool:
+def _is_input(path: Path) -> bool:
     from procmine.logs.sources import expand
 
     given = click.get_current_context().params
-    for source in (given["log"], given.get("running")):
+    for source in (given["log"], given.get("running"), given.get("model_path"), *given.get("models", ())):
         with suppress(OSError):
             logs = expand(source, []) if isinstance(source, str) else []
             if any(isinstance(log, Path) and as_path(path).samefile(log) for log in logs):
@@ -88,7 +88,7 @@ def _left_by_earlier_run(folder: Path, names: Collection[str], others: str) -> l
         if not others or not any((folder / name).is_file() for name in names):
             return []
         kin = [path for path in sorted(folder.iterdir()) if re.fullmatch(others, path.name) and path.is_file()]
-    return [path for path in kin if path.name not in names and not _is_log(path)]
+    return [path for path in kin if path.name not in names and not _is_input(path)]
 
 
 def _set_aside(folder: Path, paths: Sequence[Path]) -> None:

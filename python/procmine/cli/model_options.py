@@ -33,7 +33,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def with_names_of(log: "EventLog", model: "ProcessModel", rename: Renames, match_names: bool) -> "ProcessModel":
-    model = model.rename({old: new or None for old, new in rename})
+    model = model.rename(dict(rename))
     guesses = procmine.similar_names(log, model) if match_names else {}
     for old, new in guesses.items():
         click.echo(printable(f"Matched: {old!r} in the model is {new!r} in the log"), err=True)

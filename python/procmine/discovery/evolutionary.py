@@ -88,7 +88,7 @@ class MoDProM(EvolutionaryMiner):
     """Evolves a Pareto front of sound process models by dichotomous differential evolution.
 
     objectives: "replay" for alignment fitness, precision and arcs; "paper" for completeness and generalization.
-    population: the models that survive each iteration.
+    population: the children of each iteration.
     cr1: the chance that a child takes an arc, or its absence, on which its two mates agree.
     cr2: the chance that a child tosses a coin for an arc on which they differ.
     iterations: the most iterations.

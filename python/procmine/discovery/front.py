@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, SupportsIndex, overload
 import polars as pl
 
 from procmine._core import discovery as core
-from procmine._drawing import figure_bytes, normal_suffix
+from procmine._drawing import figure_bytes, normal_suffix, saved
 from procmine._files import StrPath, as_path, write_bytes
 from procmine._inputs import require_count, require_share, variants_of
 from procmine._progress import Progress
@@ -110,11 +110,11 @@ class ParetoFront(Sequence[ProcessModel]):
     def plot(self, path: StrPath | None = None) -> "Figure":
         """A chart of the front with its shortlist marked, which is also saved if `path` is given."""
         best = self._best()
-        return plots.saved(self._figure(best, self._shortlist(_SHORTLIST, best)), path)
+        return saved(self._figure(best, self._shortlist(_SHORTLIST, best)), path)
 
     def plot_history(self, path: StrPath | None = None) -> "Figure":
         """A chart of the hypervolume after each iteration, which is also saved if `path` is given."""
-        return plots.saved(plots.history_figure(self.history), path)
+        return saved(plots.history_figure(self.history), path)
 
     def render(self, suffix: str = ".json") -> bytes:
         """The bytes that `save` writes to a file with this suffix."""

@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from procmine._drawing import figure_bytes, new_figure, palette
-from procmine._files import StrPath, as_path, write_bytes
 from procmine._text import count
 
 if TYPE_CHECKING:
@@ -78,12 +77,6 @@ def history_figure(history: pl.DataFrame) -> "Figure":
     axes.plot(history["iteration"], history["hypervolume"], marker=".")
     axes.set(xlabel="Iteration", ylabel="Hypervolume")
     axes.locator_params("x", integer=True)
-    return figure
-
-
-def saved(figure: "Figure", path: StrPath | None) -> "Figure":
-    if path is not None:
-        write_bytes(path, figure_bytes(figure, as_path(path).suffix))
     return figure
 
 

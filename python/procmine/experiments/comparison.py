@@ -11,20 +11,21 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 import polars as pl
 
 from procmine._defaults import RIVAL_SECONDS, RIVALS
+from procmine._drawing import saved
 from procmine._files import StrPath
 from procmine._inputs import require_seconds, variants_of
 from procmine._lists import as_list
 from procmine._progress import Progress
-from procmine._text import count
-from procmine.conformance import check, soundness
+from procmine._text import count, listing
+from procmine.conformance import check, similar_names, soundness
 from procmine.discovery import MINERS, NSGA2, GeneticMiner, MoDProM, ParetoFront
-from procmine.discovery.plots import saved
 from procmine.errors import OptionError, ProcmineError
 from procmine.logs import EventLog
 from procmine.models import PaperScores, PetriNet, ProcessModel, read_model
 from procmine.rivals import RivalMiner
 
 from . import plots
+from .ranks import ranks
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -124,11 +125,6 @@ class Comparison:
         return f"{self._table.drop('note')._repr_html_()}<ul>{notes}</ul>"
 
 
-def ranks(scores: pl.Expr) -> pl.Expr:
-    """1 for the highest. Scores that differ only by rounding share the better rank."""
-    return scores.round(10).rank("min", descending=True)
-
-
 class _Judge:
     """Fills one row, step by step. A step that fails or passes the time limit leaves a note."""
 
@@ -151,6 +147,8 @@ class _Judge:
 
     def score(self, model: ProcessModel) -> None:
         self.row["arcs"] = model.arcs
+        if similar := similar_names(self._log, model):
+            self.notes.append(f"it seems to spell {listing(similar, 3)} differently from the log")
         with self._step("soundness unknown", inf):
             verdict = soundness(model)
             self.row["sound"] = verdict.sound

@@ -1,4 +1,4 @@
-"""The Mann-Whitney test. scipy's gives the same, but takes half a second to import."""
+"""Ranks, and the Mann-Whitney test. scipy's test gives the same, but takes half a second to import."""
 
 from itertools import combinations
 from math import comb, erfc, sqrt
@@ -9,6 +9,11 @@ import polars as pl
 from .taguchi import SIGNIFICANCE, Floats
 
 _MOST_RUNS_EXACT = 8
+
+
+def ranks(scores: pl.Expr) -> pl.Expr:
+    """1 for the highest. Scores that differ only by rounding share the better rank."""
+    return scores.round(10).rank("min", descending=True)
 
 
 def rank_tests(runs: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -34,7 +39,7 @@ def mann_whitney(first: Floats, second: Floats) -> tuple[float, float]:
         return 0.5, 1.0
     if len(ties) == total and max(len(first), len(second)) <= _MOST_RUNS_EXACT:
         middle = len(first) * (total - 1) / 2
-        as_far = sum(abs(sum(ranks) - middle) >= lead for ranks in combinations(range(total), len(first)))
+        as_far = sum(abs(sum(places) - middle) >= lead for places in combinations(range(total), len(first)))
         return wins / pairs, as_far / comb(total, len(first))
     # The normal approximation, corrected for ties and for continuity.
     variance = pairs / 12 * (total + 1 - float((ties**3 - ties).sum()) / (total * (total - 1)))

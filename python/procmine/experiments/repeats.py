@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from procmine._drawing import saved
 from procmine._files import StrPath
 from procmine._inputs import require_count, variants_of
 from procmine._progress import Progress
 from procmine.discovery import NSGA2, MoDProM
 from procmine.discovery.evolutionary import EvolutionaryMiner
-from procmine.discovery.plots import saved
 from procmine.discovery.record import OBJECTIVES, Objectives
 from procmine.errors import OptionError
 from procmine.logs import EventLog

@@ -10,18 +10,19 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._drawing import saved
 from procmine._files import StrPath
 from procmine._inputs import require_count, variants_of
 from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.discovery import MoDProM
 from procmine.discovery.evolutionary import EvolutionaryMiner
-from procmine.discovery.plots import saved
 from procmine.errors import OptionError
 from procmine.logs import EventLog
 
 from . import plots
 from .arrays import MOST_LEVELS, orthogonal_array
+from .ranks import ranks
 from .taguchi import SIGNIFICANCE, Variance, grey_relational_grades, main_effect, signal_to_noise
 from .trials import RESPONSES, require_few, require_search, reseeded, response_table, run_trials
 
@@ -92,7 +93,7 @@ class Tuning:
         grades = grey_relational_grades(ratios.to_numpy())
         means = {f"mean_{name}": table.mean(axis=1) for name, table in values.items()}
         runs = _settings(levels, design).with_columns(**means, **ratios.to_dict(), grade=grades)
-        self.runs = runs.with_columns(rank=pl.col("grade").rank("min", descending=True)).with_row_index("run", 1)
+        self.runs = runs.with_columns(rank=ranks(pl.col("grade"))).with_row_index("run", 1)
         self.trials = trials.select(pl.Series("run", self.runs["run"].to_numpy().repeat(replicates)), pl.all())
 
         # The replicates show the noise only while they are apart, so the test grades each search by itself.

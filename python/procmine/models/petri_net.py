@@ -111,7 +111,8 @@ class PetriNet:
         net = self._net
         for unknown in sorted(names.keys() - set(net.activities), key=str):
             raise OptionError(f"the model has no activity {unknown!r}; {name_hint(unknown, net.activities)}")
-        rows = [(name, label and names.get(label, label), ins, outs) for name, label, ins, outs in net.transitions]
+        labels: dict[str | None, str | None] = {old: new or None for old, new in names.items()}
+        rows = [(name, labels.get(label, label), ins, outs) for name, label, ins, outs in net.transitions]
         return self._wrap(Net(net.places, rows, net.initial_marking, net.final_marking))
 
     def render(self, suffix: str = ".svg", *, notes: Notes | None = None) -> bytes:

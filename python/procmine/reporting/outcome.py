@@ -13,6 +13,8 @@ from .packing import packed
 
 _CASES = 10
 _REASONS = 2
+# Where the outcome is the exception, the cases to look at first are those that head for it.
+_RARE = 1 / 3
 
 
 def other_cases(log: EventLog, finished: EventLog) -> list[str]:
@@ -28,11 +30,12 @@ def gather(log: EventLog, predictor: OutcomePredictor, running: list[str] | None
         backtest, no_backtest = predictor.backtest(log, open_cases=running), ""
     except LogError as error:
         backtest, no_backtest = None, str(error)
+    ends = {"least": _rows(cases), "most": _rows(cases.reverse())}
     return {
         "predictor": predictor,
         "running": len(cases),
         "expected": cases["probability"].sum(),
-        "ends": {"least": _rows(cases), "most": _rows(cases.reverse())},
+        "ends": dict(sorted(ends.items(), reverse=predictor.base_rate < _RARE)),
         "table": packed(csv_bytes(cases.drop("decided")).decode()),
         "backtest": backtest,
         "no_backtest": no_backtest,

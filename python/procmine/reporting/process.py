@@ -34,9 +34,9 @@ _TOO_LARGE = "<p>This model is too large for a picture.</p>"
 
 
 def gather(log: EventLog, front: ParetoFront, supplied: PetriNet | None) -> dict[str, Any]:
-    everything = front.to_polars()
+    everything, usual = front.to_polars(), front.best()
     most_arcs = max(READABLE_ARCS, min(everything["arcs"]))
-    best = usual if (usual := front.best()).arcs <= most_arcs else front.best(max_arcs=most_arcs)
+    best = usual if usual.arcs <= most_arcs else front.best(max_arcs=most_arcs)
     nets = dict.fromkeys(model.petri_net for model in (best, *_worth_reading(front, most_arcs).shortlist(_MODELS)))
     roles = [(net, "" if index else "Recommended") for index, net in enumerate(nets)]
     models = _models(log, roles if supplied is None else [*roles, (supplied, "Your model")])
