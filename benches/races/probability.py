@@ -181,7 +181,7 @@ def race_prediction() -> Iterator[Row]:
     assert cutoff is not None
     past, later = (
         deciding.before(log, cutoff.timestamp())[0],
-        log._with_cases(deciding.starts(log) >= cutoff.timestamp(), "later"),
+        log._next(log._content.with_cases(deciding.starts(log) >= cutoff.timestamp()), "later"),
     )
     yield _prediction_row("back-test", [_prediction(past, later, outcome, None, None)])
 

@@ -2,6 +2,8 @@
 
 import lazy_loader
 
+import procmine._forking  # noqa: F401  (it must see every fork)
+
 # The public names are listed in __init__.pyi and load on first use, so that the command line starts at once.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

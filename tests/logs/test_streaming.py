@@ -6,8 +6,8 @@ import pytest
 
 from procmine import LogError, NoEventsError, read_log
 from procmine.logs import cluster, streaming
-from procmine.logs.assembly import OVERLAPPING_ROWS
 from procmine.logs.formats import columnar, parquet, unpacking
+from procmine.logs.remarks import OVERLAPPING_ROWS
 from tests.logs.helpers import counts, event, trace, xes
 
 
@@ -44,8 +44,7 @@ def small_batches(monkeypatch):
 def test_streaming_gives_the_variants_of_the_whole_log(spread, lifecycle):
     whole, streamed = (read_log(spread, lifecycle=lifecycle, stream=stream) for stream in (False, True))
     assert counts(streamed) == counts(whole)
-    # Only a log that is held can be searched for them. Here they are events of one day.
-    assert whole.account.remarks.pop(OVERLAPPING_ROWS) == 5
+    assert whole.account.remarks[OVERLAPPING_ROWS] == 5  # events of one day
     assert streamed.account == whole.account
     with pytest.raises(NoEventsError):
         _ = streamed.cases

@@ -1,29 +1,42 @@
-from typing import IO, Any, Self, TypeAlias, final
+from typing import IO, Literal, Self, TypeAlias, final
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
+
+from procmine._core.variants import Variants
 
 __all__ = [
     "MAX_ACTIVITIES",
     "MAX_ATTRIBUTES",
     "Gunzip",
+    "Gzip",
     "Table",
     "TableColumn",
     "TableReader",
+    "XmlColumns",
     "XmlContent",
     "XmlReader",
     "case_buckets",
+    "coded",
+    "csv_lines",
+    "gather",
     "infer_values",
-    "number_texts",
+    "iso_micros",
     "order_rows",
     "pair_starts",
     "parse_dates",
+    "statistic",
+    "without_apostrophe",
+    "xes_log_attributes",
+    "xes_traces",
+    "xml_forbids",
 ]
 
 MAX_ACTIVITIES: int
 MAX_ATTRIBUTES: int
 
-_Column: TypeAlias = tuple[str, str, NDArray[np.uint32], NDArray[np.int64]]
+_Attribute: TypeAlias = tuple[str, str, pl.Series]  # the key, the XES type, and the values as text, lists or instants
 
 @final
 class Gunzip:
@@ -31,15 +44,30 @@ class Gunzip:
     def read(self, size: int) -> bytes: ...
 
 @final
+class Gzip:
+    def __new__(cls) -> Self: ...
+    def pack(self, block: bytes | None) -> bytes:
+        """Takes the next block, or None after the last, and gives the bytes that are ready."""
+
+@final
+class XmlColumns:
+    """The attributes of cases or of events."""
+
+    def __len__(self) -> int: ...
+    def sizes(self) -> list[tuple[str, int, int]]:
+        """For each attribute and kind of value: the key, its number, and how many values there are."""
+
+    def take(self, number: int) -> list[pl.Series]:
+        """Takes out an attribute, as a column for each kind of value."""
+
+@final
 class XmlContent:
-    """A run of cases. A column is its key, its kind, the rows that have a value, and those values."""
+    """A run of cases."""
 
     @property
-    def words(self) -> list[str]: ...
+    def cases(self) -> XmlColumns: ...
     @property
-    def case_columns(self) -> list[_Column]: ...
-    @property
-    def event_columns(self) -> list[_Column]: ...
+    def events(self) -> XmlColumns: ...
     @property
     def offsets(self) -> NDArray[np.int64]: ...
     @property
@@ -60,18 +88,13 @@ class XmlReader:
 
 @final
 class TableColumn:
-    """The cells of a column: code 0 is an empty one, and code i is word i - 1. A word may be listed twice."""
-
-    @property
-    def codes(self) -> NDArray[np.uint32]: ...
     @property
     def has_quotes(self) -> bool: ...
-    def words(self, most: int) -> list[str]: ...
-    def packed_words(self) -> tuple[bytes, NDArray[np.uint32]]:
-        """All words end to end, and their lengths."""
+    def words(self, most: int) -> list[str]:
+        """The first values, with few of their repeats."""
 
-    def values(self, only_iso_dates: bool) -> list[NDArray[Any]] | None:
-        """The words as `infer_values` gives them."""
+    def take(self, types: Literal["text", "iso dates", "any"]) -> pl.Series:
+        """Takes out the cells, in one of these types if all fit it, and else as text."""
 
 @final
 class Table:
@@ -96,21 +119,37 @@ class TableReader:
     def feed(self, block: bytes, is_last: bool) -> None: ...
     def take(self) -> Table: ...
 
-def infer_values(text: bytes, lengths: NDArray[np.uint32]) -> list[NDArray[Any]] | None:
-    """An array of integers, floats or booleans, the two arrays of `parse_dates`, or None for plain text."""
+def without_apostrophe(text: str) -> str:
+    """The text that `csv_lines` wrote as `text`."""
 
-def parse_dates(text: bytes, lengths: NDArray[np.uint32], order: str) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
-    """Microseconds since 1970, with the least int64 for what is no date, and the nanoseconds beyond them."""
+def infer_values(text: pl.Series) -> pl.Series | None:
+    """Integers, floats, booleans or instants, or None for plain text."""
 
-def case_buckets(text: bytes, lengths: NDArray[np.uint32], buckets: int) -> NDArray[np.uint32]: ...
-def number_texts(text: bytes, lengths: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """The number of each value in order of first appearance, and where each number first appears."""
+def parse_dates(text: pl.Series, order: str) -> pl.Series:
+    """Instants in UTC, with null for what is no date."""
 
-def order_rows(
-    case_of_row: NDArray[np.uint32], times: NDArray[np.int64]
-) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+def iso_micros(text: str) -> int | None: ...
+def gather(column: pl.Series, rows: NDArray[np.uint32]) -> pl.Series:
+    """The texts, 64-bit numbers or instants in these rows, with null for the greatest uint32."""
+
+def case_buckets(names: pl.Series, buckets: int) -> NDArray[np.uint32]: ...
+def coded(text: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
+    """The distinct values in order of first appearance, and the position of each row's. Null counts as empty."""
+
+def order_rows(case_of_row: NDArray[np.uint32], times: pl.Series) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
     """The rows by case and time, and the offset of each case among them."""
 
+def statistic(
+    kind: str, variants: Variants, times: tuple[NDArray[np.uint32], pl.Series, pl.Series | None] | None = None
+) -> pl.DataFrame:
+    """`times` are the variant of each case, and the end and the start of each event."""
+
+def csv_lines(columns: list[tuple[pl.Series, bool, bool]]) -> bytes:
+    """Each column is text or instants, with whether it is users' text and whether it always gets quotes."""
+
+def xes_log_attributes(given: list[_Attribute]) -> bytes: ...
+def xes_traces(cases: list[_Attribute], events: list[_Attribute], sizes: NDArray[np.int64]) -> bytes: ...
+def xml_forbids(text: pl.Series) -> bool: ...
 def pair_starts(
     case_of_event: NDArray[np.uint32],
     activities: NDArray[np.uint32],

@@ -25,6 +25,19 @@ class Variants:
     def offsets(self) -> NDArray[np.uint64]: ...
     def counts(self) -> NDArray[np.uint64]: ...
     def cases_with_activity(self) -> list[int]: ...
+    def by_frequency(self) -> NDArray[np.uintp]:
+        """The variants from the most frequent to the least, with ties in alphabetical order."""
+
+    def containing(self, named: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether each variant has one of the activities whose codes are flagged."""
+
+    def at_edge(self, named: NDArray[np.bool_], last: bool) -> NDArray[np.bool_]: ...
+    def following(self, first: NDArray[np.bool_], second: NDArray[np.bool_], directly: bool) -> NDArray[np.bool_]: ...
+    def recounted(self, counts: NDArray[np.uint64]) -> tuple[Variants, NDArray[np.uint32]]:
+        """The variants with other counts, of which some may be zero, and where each of the others went."""
+
+    def projected(self, kept: NDArray[np.bool_]) -> tuple[Variants, NDArray[np.uint32]]:
+        """The variants with only these activities, and where each went."""
 
 def count_variants(
     names: Sequence[str],

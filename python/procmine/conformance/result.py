@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from procmine._core import conformance as core
 from procmine._defaults import MAX_MEMORY, MAX_STATES
+from procmine._forking import require_threads
 from procmine._progress import Progress
 from procmine.errors import LimitError, OptionError
 from procmine.logs import EventLog
 from procmine.logs.filters import Names
-from procmine.logs.forking import require_threads
 from procmine.models import PetriNet, ProcessModel
 
 from .alignment import Alignment

@@ -15,7 +15,7 @@ from procmine._inputs import require_count, variants_of
 from procmine._lists import as_list
 from procmine._text import listing
 from procmine.errors import ModelError, OptionError
-from procmine.logs import EventLog, counted, filters
+from procmine.logs import EventLog, filters
 from procmine.logs.filters import Names
 from procmine.models import PetriNet, ProcessModel
 
@@ -60,7 +60,7 @@ class Subject:
             if running is not False:
                 raise OptionError("give either running or running_until, not both")
             finals = filters.marked(variants, running_until, sorted({*log.activities, *net.activities}))
-            counts = counts * ~filters.containing(variants, finals)
+            counts = counts * ~variants.containing(finals)
         elif isinstance(running, bool):
             counts = counts * running
         else:
@@ -104,7 +104,7 @@ class Subject:
     def _traces(self) -> pl.Series:
         """The activities of each row."""
         variants = self.log._variants
-        in_order = counted.to_table(variants)["variant"].gather(np.argsort(counted.by_frequency(variants)))
+        in_order = self.log.variants()["variant"].gather(np.argsort(variants.by_frequency()))
         return in_order.gather(np.flatnonzero(self._counts) % len(variants))
 
     def row_of_id(self, case: str) -> int:

@@ -37,6 +37,9 @@ class Account:
     def __str__(self) -> str:
         return "\n".join(f"{heading}: {text}" for heading, text in self.lines())
 
+    def _copy(self) -> "Account":
+        return Account(*(part.copy() for part in vars(self).values()))
+
     def _add(self, other: "Account") -> None:
         """Take in the account of another file or part. Where the two chose differently, both choices show."""
         self.sources = list(dict.fromkeys(self.sources + other.sources))

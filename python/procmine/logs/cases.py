@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine._core.logs import MAX_ACTIVITIES, number_texts, order_rows
+from procmine._core.logs import MAX_ACTIVITIES, coded, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
-from procmine.logs.forking import require_threads
-from procmine.logs.frames import NO_TIME, distinct_names, filled_array, packed, reordered, stacked
+from procmine.logs.frames import distinct_names, gathered, rows_of, stacked, taken
 from procmine.logs.options import option
 from procmine.logs.roles import CASE_PREFIX, RESERVED, XES_KEYS
 
@@ -27,16 +26,21 @@ class Cases:
 
     @classmethod
     def from_table(cls, rows: pl.DataFrame) -> Self:
-        """Cases in order of first appearance, each sorted by time with ties in the order of the rows."""
-        names, codes = coded(rows["case"])
-        order, offsets = order_rows(codes, sort_keys(rows))
-        events = rows if _ascends(order) else reordered(rows, order)
-        return cls(events, names.to_frame(), offsets)
+        """Cases in order of first appearance, each sorted by time with ties in the order of the rows.
+
+        The columns are taken out of `rows` one by one, so that the table is never held twice.
+        """
+        names, codes = coded(rows.drop_in_place("case"))
+        order, offsets = order_rows(codes, _sort_keys(rows))
+        if not _ascends(order):
+            rows = pl.DataFrame([gathered(rows.drop_in_place(name), order) for name in rows.columns])
+        return cls.from_offsets(rows, names.alias("case").to_frame(), offsets)
 
     @classmethod
-    def from_grouped(cls, events: pl.DataFrame, cases: pl.DataFrame, case_of_event: NDArray[np.uint32]) -> Self:
-        offsets = np.searchsorted(case_of_event, np.arange(len(cases) + 1, dtype=np.uint32))
-        return cls(pl.DataFrame([cases["case"].gather(case_of_event), *events]), cases, offsets)
+    def from_offsets(cls, events: pl.DataFrame, cases: pl.DataFrame, offsets: NDArray[np.int64]) -> Self:
+        """From events that have no column of their case."""
+        names = gathered(cases["case"], case_of_event(offsets))
+        return cls(pl.DataFrame([names, *events.get_columns()]), cases, offsets)
 
     @classmethod
     def joined(cls, groups: Sequence[Self]) -> Self:
@@ -48,18 +52,17 @@ class Cases:
 
     @property
     def case_of_event(self) -> NDArray[np.uint32]:
-        return np.repeat(np.arange(len(self.cases), dtype=np.uint32), np.diff(self.offsets))
+        return case_of_event(self.offsets)
 
-    def with_events(self, kept: NDArray[np.bool_]) -> Self:
-        """Only these events. Every case stays, even if empty."""
-        require_threads()
-        return type(self)(self.events.filter(kept), self.cases, np.searchsorted(np.flatnonzero(kept), self.offsets))
-
-    def with_cases(self, kept: NDArray[np.bool_]) -> Self:
-        require_threads()
-        sizes = np.diff(self.offsets)
-        offsets = np.concatenate([[0], np.cumsum(sizes[kept])])
-        return type(self)(self.events.filter(np.repeat(kept, sizes)), self.cases.filter(kept), offsets)
+    def selected(self, cases: NDArray[np.bool_] | None, events: NDArray[np.bool_] | None) -> Self:
+        """Only these cases, and of them only these events. None stands for all."""
+        kept = np.ones(len(self.cases), bool) if cases is None else cases
+        in_kept_case = np.repeat(kept, np.diff(self.offsets))
+        rows = rows_of(in_kept_case if events is None else in_kept_case & events)
+        offsets = np.append(rows.searchsorted(self.offsets[:-1][kept].astype(np.uint32)), len(rows))
+        return type(self)(
+            taken(self.events, rows), self.cases if cases is None else taken(self.cases, rows_of(cases)), offsets
+        )
 
     def with_case_columns(self, declared: dict[str, str] | None) -> Self:
         """Move the columns that describe a case to its row: those declared, or else those with a case prefix."""
@@ -68,63 +71,68 @@ class Cases:
             declared = {name: name[prefix.end() :] for name, prefix in prefixes.items() if prefix}
         if not declared:
             return self
-        case_of_event = self.case_of_event
+        case_of_row = self.case_of_event
         moved = {}
         for name in filter(self.events.columns.__contains__, declared):
             column = self.events[name]
-            rows = self.offsets[:-1].copy()
+            rows = self.offsets[:-1].astype(np.uint32)
             if column.has_nulls():
-                filled = np.flatnonzero(column.is_not_null())
-                rows[case_of_event[filled]] = filled
-            values = column.gather(rows)
-            if (column.is_null() | column.eq_missing(values.gather(case_of_event))).all():
+                filled = rows_of(column.is_not_null().to_numpy())
+                rows = filled.take(filled.searchsorted(rows), mode="clip") if len(filled) else rows
+                is_absent = case_of_row[rows] != np.arange(len(rows))
+                rows[is_absent] = self.offsets[:-1][is_absent]
+            values = gathered(column, rows)
+            agrees = column.eq_missing(gathered(values, case_of_row))
+            if (agrees | column.is_null() if column.has_nulls() else agrees).all():
                 moved[name] = values
         names = distinct_names([declared[name] for name in moved], RESERVED)
         cases = self.cases.hstack([values.alias(name) for values, name in zip(moved.values(), names, strict=True)])
-        events = self.events.select([name for name in self.events.columns if name not in moved])
+        events = pl.DataFrame([column for column in self.events if column.name not in moved])
         return type(self)(events, cases, self.offsets)
 
+    def repeated_names(self) -> int:
+        """The cases that share their name with an earlier one."""
+        return len(self.cases) - len(coded(self.cases["case"])[0])
+
     def is_in_time_order(self) -> bool:
-        return _ascends(order_rows(self.case_of_event, sort_keys(self.events))[0])
+        return _ascends(order_rows(self.case_of_event, _sort_keys(self.events))[0])
 
     def flat(self) -> tuple[pl.DataFrame, dict[str, str]]:
         """The events with the attributes of their case, and the plain names of the columns that were added."""
         plain = self.cases.columns[1:]
         names = distinct_names([f"case:{name}" for name in plain], [*RESERVED, *self.events.columns])
-        added = [self.cases[old].gather(self.case_of_event).alias(new) for new, old in zip(names, plain, strict=True)]
-        return self.events.hstack(added), dict(zip(names, plain, strict=True))
+        renamed, case_of_row = dict(zip(names, plain, strict=True)), self.case_of_event
+        added = [gathered(self.cases[old], case_of_row).alias(new) for new, old in renamed.items()]
+        return self.events.hstack(added), renamed
 
     def variants(self) -> tuple[Variants, NDArray[np.uint32]]:
         """The counted variants, and the variant of each case."""
-        require_threads()
         names, codes = coded(self.events["activity"])
         if len(names) > MAX_ACTIVITIES:
             raise LimitError(
                 f"the log has more than the limit of {MAX_ACTIVITIES:,} distinct activities; "
                 f"check that the right column is the {option('activity')}"
             )
-        return count_variants(names.to_list(), codes, self.offsets.astype(np.uint64))
+        return count_variants(names.to_list(), codes, self.offsets.view(np.uint64))
 
 
 def _ascends(rows: NDArray[np.uint32]) -> bool:
     return bool(np.all(rows[1:] > rows[:-1]))
 
 
-def coded(text: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
-    """The distinct values in order of first appearance, and the position of each value among them."""
-    codes, firsts = number_texts(*packed(text))
-    return text[firsts], codes
+def case_of_event(offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.uint32), offsets[1:] - offsets[:-1])
 
 
-def sort_keys(events: pl.DataFrame) -> NDArray[np.int64]:
+def _sort_keys(events: pl.DataFrame) -> pl.Series:
     """The time of each event or, for one that has only begun, its start."""
     times = events["timestamp"]
     if times.has_nulls() and "start_timestamp" in events.columns:
-        times = times.fill_null(events["start_timestamp"].cast(times.dtype))
-    return filled_array(times.to_physical(), NO_TIME)
+        return times.fill_null(events["start_timestamp"].cast(times.dtype))
+    return times
 
 
 def roles_first(events: pl.DataFrame) -> pl.DataFrame:
     roles = [role for role in XES_KEYS if role in events.columns]
     names = roles + [name for name in events.columns if name not in roles]
-    return events if names == events.columns else events.select(names)
+    return events if names == events.columns else pl.DataFrame([events[name] for name in names])

@@ -2,28 +2,20 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine.logs.frames import UTC_MICROS, as_text, distinct_names, nulls, with_nulls
+from procmine.logs.cases import Cases
+from procmine.logs.frames import UTC_MICROS, as_text, distinct_names, in_steps, nulls, rows_of, taken, with_nulls
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.parts import Part, bad_row
 from procmine.logs.roles import RESERVED
 from procmine.logs.times import GAP, format_of, in_utc, parse_times, settle_format
 
 TIME_ROLES = ("timestamp", "start_timestamp")
-
-
-@dataclass
-class Events:
-    """Typed events in file order. Either they have a case column, or the file has put them in cases."""
-
-    frame: pl.DataFrame
-    cases: pl.DataFrame | None
-    case_of_event: NDArray[np.uint32] | None
+_UNTIMED_ROWS = "rows with no time, which stay behind the row before them in their case"
 
 
 def time_format(read_parts: Callable[[], Iterable[Part]]) -> Callable[[], str]:
@@ -37,8 +29,11 @@ def time_columns(parts: Iterable[Part]) -> Iterable[tuple[str, pl.Series]]:
         yield from ((part.source, _joined_times(part.rows, roles[role])) for role in TIME_ROLES if role in roles)
 
 
-def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -> Events:
-    """The events of a part. What is decided or left out goes into the part's account."""
+def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -> Cases | pl.DataFrame:
+    """The typed events of a part, in file order: in cases if the file has put them so, and else as rows.
+
+    What is decided or left out goes into the part's account.
+    """
     assert part.roles is not None
     roles, account = part.roles.filled(), part.account
     account.columns |= {role: " + ".join(names) for role, names in roles.items()}
@@ -54,7 +49,7 @@ def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -
         if format != "typed":
             account.format.setdefault("dates", format)
         if columns[role].count() < written.count():
-            failed = columns[role].is_null() & ~as_text(written).str.contains(GAP).fill_null(True)
+            failed = columns[role].is_null() & ~in_steps(written, _are_gaps)
             fault = f"a {role} that is not a date ({format})"
             faults[fault] = (failed, f"correct it, give the {option('timestamp_format')}, or ")
     if "case" in roles and "timestamp" not in roles and options.timestamp is None and _has_other_columns(part):
@@ -63,10 +58,19 @@ def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -
     if "lifecycle" in roles:
         columns["lifecycle"] = _joined_names(part.rows, roles["lifecycle"])
     frame = pl.DataFrame([column.alias(role) for role, column in columns.items()] + _attributes(part, options))
-    if not faults:
-        return Events(frame, part.cases, part.case_of_row)
-    kept = _good_rows(part, faults, options)
-    return Events(frame.filter(kept), part.cases, None if part.case_of_row is None else part.case_of_row[kept])
+    offsets = part.offsets
+    if faults:
+        rows = rows_of(_good_rows(part, faults, options))
+        frame, offsets = taken(frame, rows), None if offsets is None else rows.searchsorted(offsets.astype(np.uint32))
+    if part.cases is not None and offsets is not None:
+        return Cases.from_offsets(frame, part.cases, offsets)
+    if "timestamp" in roles:
+        account.remarks[_UNTIMED_ROWS] += frame["timestamp"].null_count()
+    return frame
+
+
+def _are_gaps(written: pl.Series) -> pl.Series:
+    return as_text(written).str.contains(GAP).fill_null(True)
 
 
 def _has_other_columns(part: Part) -> bool:
@@ -97,7 +101,7 @@ def _joined_names(rows: pl.DataFrame, names: tuple[str, ...]) -> pl.Series:
     if len(texts) == 1:
         return texts[0]
     # A part may be missing, as the lifecycle often is, but the others keep their places.
-    joined = pl.select(pl.concat_str([text.fill_null("") for text in texts], separator="+")).to_series()
+    joined = pl.select(pl.concat_str([pl.lit(text).fill_null("") for text in texts], separator="+")).to_series()
     return with_nulls(joined, joined.str.len_bytes() == len(texts) - 1)
 
 

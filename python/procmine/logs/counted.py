@@ -1,16 +1,14 @@
-"""Counted variants: building, selecting and merging them, and their form as a table."""
+"""Counted variants: building and merging them, and reading them from a table."""
 
 import json
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from procmine._core.variants import Variants
 from procmine.errors import LogError
-from procmine.logs.forking import require_threads
-from procmine.logs.frames import as_text, lists
+from procmine.logs.frames import as_text
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row
 from procmine.logs.roles import usual
@@ -29,54 +27,16 @@ def from_traces(traces: Sequence[Sequence[str]], counts: Sequence[int]) -> Varia
     return Variants(list(code), codes, offsets, np.array(counts, np.uint64))
 
 
-def lengths(variants: Variants) -> NDArray[np.int64]:
-    return np.diff(variants.offsets()).astype(np.int64)
-
-
-def variant_of_step(variants: Variants) -> NDArray[np.int64]:
-    """The variant that each of `variants.codes()` belongs to."""
-    return np.repeat(np.arange(len(variants)), lengths(variants))
-
-
-def recounted(variants: Variants, counts: NDArray[np.integer]) -> Variants:
-    """The same variants with other counts, of which some may be zero."""
-    kept, sizes = counts > 0, lengths(variants)
-    offsets = np.concatenate([[0], np.cumsum(sizes[kept])]).astype(np.uint64)
-    codes = variants.codes()[np.repeat(kept, sizes)]
-    return Variants(variants.activities, codes, offsets, counts[kept].astype(np.uint64))
-
-
-def projected(variants: Variants, is_kept: NDArray[np.bool_]) -> Variants:
-    """The variants with only the activities of these codes."""
-    codes = variants.codes()
-    steps = np.flatnonzero(is_kept[codes])
-    offsets = np.searchsorted(steps, variants.offsets().view(np.int64)).astype(np.uint64)
-    return Variants(variants.activities, codes[steps], offsets, variants.counts())
-
-
 def merged(several: Iterable[Variants]) -> Variants:
     code: dict[str, int] = {}
-    codes, sizes, counts = [np.zeros(0, np.uint32)], [np.zeros(1, np.int64)], [np.zeros(0, np.uint64)]
+    codes, sizes, counts = [np.zeros(0, np.uint32)], [np.zeros(1, np.uint64)], [np.zeros(0, np.uint64)]
     for variants in several:
         recode = np.array([code.setdefault(name, len(code)) for name in variants.activities], np.uint32)
         codes.append(recode[variants.codes()])
-        sizes.append(lengths(variants))
+        sizes.append(np.diff(variants.offsets()))
         counts.append(variants.counts())
-    offsets = np.cumsum(np.concatenate(sizes)).astype(np.uint64)
+    offsets = np.cumsum(np.concatenate(sizes))
     return Variants(list(code), np.concatenate(codes), offsets, np.concatenate(counts))
-
-
-def by_frequency(variants: Variants) -> NDArray[np.int64]:
-    """The variants from the most frequent to the least, with ties in alphabetical order."""
-    return np.argsort(-variants.counts().view(np.int64), kind="stable")
-
-
-def to_table(variants: Variants) -> pl.DataFrame:
-    require_threads()
-    names = pl.Series(variants.activities, dtype=pl.String).gather(variants.codes())
-    order, starts, sizes = by_frequency(variants), variants.offsets().view(np.int64), lengths(variants)
-    traces = lists(names, starts[order], sizes[order])
-    return pl.DataFrame({"variant": traces, "cases": variants.counts().view(np.int64)[order]})
 
 
 def from_table(part: Part, options: ReadOptions) -> Variants:

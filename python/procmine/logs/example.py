@@ -1,39 +1,39 @@
 """The example log: loan applications from a seeded generator."""
 
 import random
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from procmine._forking import require_threads
 from procmine.errors import OptionError
+from procmine.logs.cases import Cases
+from procmine.logs.frames import UTC_MICROS
 from procmine.logs.log import EventLog
 
 FIRST_DAY = datetime(2025, 1, 6, 8, tzinfo=UTC)
 OBSERVED_HOURS = 180 * 24
 NOISY_SHARE = 0.06
-STAFF = {
-    "portal": ["Portal"],
-    "clerk": ["Clerk 1", "Clerk 2", "Clerk 3", "Clerk 4"],
-    "analyst": ["Analyst 1", "Analyst 2"],
-    "manager": ["Manager"],
-}
+PORTAL, MANAGER = ["Portal"], ["Manager"]
+CLERKS = ["Clerk 1", "Clerk 2", "Clerk 3", "Clerk 4"]
+ANALYSTS = ["Analyst 1", "Analyst 2"]
 # Who does each activity, and the mean hours until it is done.
 ACTIVITIES = {
-    "Submit application": ("portal", 0),
-    "Check documents": ("clerk", 10),
-    "Request documents": ("clerk", 2),
-    "Receive documents": ("portal", 90),
-    "Check credit": ("analyst", 20),
-    "Verify income": ("clerk", 26),
-    "Assess risk": ("analyst", 30),
-    "Review by manager": ("manager", 110),
-    "Reject application": ("clerk", 8),
-    "Send offer": ("clerk", 12),
-    "Accept offer": ("portal", 70),
-    "Cancel application": ("portal", 160),
-    "Pay out loan": ("clerk", 24),
+    "Submit application": (PORTAL, 0),
+    "Check documents": (CLERKS, 10),
+    "Request documents": (CLERKS, 2),
+    "Receive documents": (PORTAL, 90),
+    "Check credit": (ANALYSTS, 20),
+    "Verify income": (CLERKS, 26),
+    "Assess risk": (ANALYSTS, 30),
+    "Review by manager": (MANAGER, 110),
+    "Reject application": (CLERKS, 8),
+    "Send offer": (CLERKS, 12),
+    "Accept offer": (PORTAL, 70),
+    "Cancel application": (PORTAL, 160),
+    "Pay out loan": (CLERKS, 24),
 }
 
 
@@ -63,27 +63,34 @@ def example_log(cases: int = 1000, *, seed: int = 0) -> EventLog:
     A finished case ends in "Pay out loan", "Reject application" or "Cancel application". The case attributes
     `amount`, `channel`, `credit_rating` and `existing_customer` bear on which.
     """
-    if cases < 1:
-        raise OptionError(f"cases must be at least 1, not {cases}")
-    dice = _Dice(seed)
-    case_rows, event_rows, offsets = [], [], [0]
+    if not isinstance(cases, int | np.integer) or cases < 1 or not isinstance(seed, int | np.integer):
+        raise OptionError(
+            f"cases must be a whole number of at least 1, and seed a whole number, not {cases!r} and {seed!r}"
+        )
+    require_threads()
+    dice = _Dice(int(seed))
+    applicants, activities, hours, resources, offsets = [], [], [], [], [0]
     for number in range(cases):
-        name, applicant = f"L{number + 1:05}", _applicant(dice)
-        case_rows.append((name, *applicant))
+        applicants.append(applicant := _applicant(dice))
         hour = (number + dice.random()) / cases * OBSERVED_HOURS
-        for position, activity in enumerate(_with_noise(_path(applicant, dice), dice)):
-            role, mean_hours = ACTIVITIES[activity]
-            hour += dice.skewed(mean_hours) if position else 0
+        for activity in _with_noise(_path(applicant, dice), dice):
+            staff, mean_hours = ACTIVITIES[activity]
+            hour += dice.skewed(mean_hours) if mean_hours else 0
             if hour > OBSERVED_HOURS:
                 break
-            time = FIRST_DAY + timedelta(seconds=int(hour * 3600))
-            event_rows.append((name, activity, time, STAFF[role][dice.below(len(STAFF[role]))]))
-        offsets.append(len(event_rows))
-    return EventLog._from_events(
-        pl.DataFrame(event_rows, ["case", "activity", "timestamp", "resource"], orient="row"),
-        pl.DataFrame(case_rows, ["case", *_Applicant._fields], orient="row"),
+            activities.append(activity)
+            hours.append(hour)
+            resources.append(staff[dice.below(len(staff))])
+        offsets.append(len(hours))
+    seconds = (np.array(hours) * 3600).astype(np.int64) + int(FIRST_DAY.timestamp())
+    times = pl.Series(seconds * 10**6).cast(UTC_MICROS)
+    columns = dict(zip(_Applicant._fields, zip(*applicants, strict=True), strict=True))
+    log = Cases.from_offsets(
+        pl.DataFrame({"activity": activities, "timestamp": times, "resource": resources}),
+        pl.DataFrame({"case": [f"L{number + 1:05}" for number in range(cases)], **columns}),
         np.array(offsets),
     )
+    return EventLog._from_events(log.events, log.cases, log.offsets)
 
 
 def _applicant(dice: _Dice) -> _Applicant:

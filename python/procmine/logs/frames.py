@@ -1,6 +1,6 @@
 """Small operations on polars columns that several steps share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,50 +8,49 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._core.logs import gather
 from procmine.errors import LimitError
 
 UTC_MICROS = pl.Datetime("us", "UTC")
 UTC_NANOS = pl.Datetime("ns", "UTC")
-NO_TIME = -(2**63)
 MAX_CELLS_PER_VALUE = 200
 _ALWAYS_ALLOWED_CELLS = 20_000_000
-# polars finishes an operation before it answers Ctrl-C, so long ones are done in steps.
+# polars finishes an operation on a column before it answers Ctrl-C, so long ones are done in steps or by the core.
 _STEP_ROWS = 1_000_000
+# Up to here, polars is done before the column has been handed to the core.
+_FEW_ROWS = 50_000
+_CORE_TYPES = (pl.String, UTC_MICROS, UTC_NANOS, pl.Int64, pl.Float64)
 
 
-def packed(text: pl.Series) -> tuple[bytes, NDArray[np.uint32]]:
-    """A column of text as the core takes it: the values end to end, and their lengths."""
-    pieces = (text.slice(start, _STEP_ROWS) for start in range(0, len(text), _STEP_ROWS))
-    joined = b"".join(piece.str.join("").cast(pl.Binary).item() for piece in pieces)
-    return joined, filled_array(text.str.len_bytes(), 0)
+def in_steps(column: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`change(column)`, where each value is changed by itself."""
+    if len(column) <= _STEP_ROWS:
+        return change(column)
+    return pl.concat([change(column.slice(start, _STEP_ROWS)) for start in range(0, len(column), _STEP_ROWS)])
 
 
-def filled_array(numbers: pl.Series, filler: int) -> NDArray[Any]:
-    return (numbers.fill_null(filler) if numbers.has_nulls() else numbers).to_numpy()
+def gathered(column: pl.Series, rows: NDArray[np.uint32]) -> pl.Series:
+    if max(len(column), len(rows)) > _FEW_ROWS and column.dtype in _CORE_TYPES:
+        return gather(column, rows).alias(column.name)
+    return in_steps(pl.Series(rows), column.rechunk().__getitem__)
 
 
-def unpacked(text: bytes, lengths: NDArray[np.uint32]) -> pl.Series:
-    """The reverse of `packed`, without a Python string for each value."""
-    column, start = pl.Series(dtype=pl.String), 0
-    for row in range(0, len(lengths), _STEP_ROWS):
-        step = lengths[row : row + _STEP_ROWS]
-        ends = np.cumsum(step, dtype=np.int64)
-        joined = pl.DataFrame({"text": [text[start : start + ends[-1]]]})
-        values = pl.first().bin.slice(pl.Series(ends - step), pl.Series(step))
-        column.append(joined.select(values).to_series().cast(pl.String))
-        start += ends[-1]
-    return column
+def taken(frame: pl.DataFrame, rows: NDArray[np.uint32]) -> pl.DataFrame:
+    if len(frame) <= _FEW_ROWS:
+        return frame[pl.Series(rows)]
+    return pl.DataFrame([gathered(column, rows) for column in frame])
 
 
-def reordered(rows: pl.DataFrame, order: NDArray[np.uint32]) -> pl.DataFrame:
-    if len(order) <= _STEP_ROWS:
-        return rows.rechunk()[pl.Series(order)]
-    steps = [pl.Series(order[start : start + _STEP_ROWS]) for start in range(0, len(order), _STEP_ROWS)]
-    return pl.DataFrame([pl.concat([column[step] for step in steps]) for column in map(pl.Series.rechunk, rows)])
+def rows_of(kept: NDArray[np.bool_]) -> NDArray[np.uint32]:
+    return kept.nonzero()[0].astype(np.uint32)
 
 
 def as_text(column: pl.Series) -> pl.Series:
     """A column as a person would write it: 7.0, which is how pandas holds 7 beside a gap, is "7"."""
+    return column if column.dtype == pl.String else in_steps(column, _as_text)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype == pl.Binary:
@@ -102,12 +101,6 @@ def nulls(name: str, length: int, dtype: Any = pl.String) -> pl.Series:
     return pl.Series(name, [None], dtype).new_from_index(0, length)
 
 
-def spread(values: pl.Series, codes: NDArray[np.uint32]) -> pl.Series:
-    """The value that each code stands for, counting from one, and null for zero."""
-    # Gathering from one chunk is several times as fast as from two.
-    return pl.Series(values.name, [None], values.dtype).append(values).rechunk()[pl.Series(codes)]
-
-
 def lists(items: pl.Series, starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> pl.Series:
     """A column of lists, each a run of `items`."""
     spans = pl.DataFrame({"start": starts, "length": lengths})
@@ -133,13 +126,3 @@ def check_cells(cells: int, values: int, remedy: str) -> None:
         raise LimitError(
             f"as a table it passes the limit of {MAX_CELLS_PER_VALUE} empty cells for each value; {remedy}"
         )
-
-
-def listing(names: Iterable[object], most: int = 30) -> str:
-    """Names for a message."""
-    quoted = [repr(shortened(str(name))) for name in names]
-    return ", ".join(quoted[:most]) + f" and {len(quoted) - most:,} more" * (len(quoted) > most)
-
-
-def shortened(text: str, most: int = 120) -> str:
-    return text if len(text) <= most else text[:most] + "…"

@@ -25,6 +25,9 @@ class ReadOptions:
     stream: bool = False
 
     def __post_init__(self) -> None:
+        for name in ("classifier", "separator", "encoding"):
+            if not isinstance(getattr(self, name), str | None):
+                raise OptionError(f"{name} must be text, not {getattr(self, name)!r}")
         if self.lifecycle not in ("complete", "all"):
             raise OptionError(f'lifecycle must be "complete" or "all", not {self.lifecycle!r}')
         if () in (self.case, self.activity):

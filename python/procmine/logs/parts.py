@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._text import shortened
 from procmine.errors import LogError
 from procmine.logs.account import Account
-from procmine.logs.frames import shortened
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.roles import Roles, find_roles, is_variant_table
 
@@ -26,7 +26,8 @@ class Part:
     account: Account
     cases: pl.DataFrame | None = None
     """The cases and their attributes, if the file says itself where each begins. Then its order is kept."""
-    case_of_row: NDArray[np.uint32] | None = None
+    offsets: NDArray[np.int64] | None = None
+    """The first row of each of `cases`, and then the number of rows."""
     case_columns: dict[str, str] | None = None
     """The columns that describe the case, and their names without prefix, if the file says which they are."""
     log_attributes: dict[str, str] = field(default_factory=dict)

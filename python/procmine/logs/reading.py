@@ -1,19 +1,17 @@
 """Reading a log."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
+from procmine._forking import require_threads
 from procmine._lists import as_list
 from procmine._progress import Progress
-from procmine.errors import LogError
-from procmine.logs import cluster, sources, streaming
+from procmine.errors import LogError, OptionError
+from procmine.logs import cluster, remarks, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
-from procmine.logs.forking import require_threads
-from procmine.logs.frames import shortened
+from procmine.logs.content import Content
 from procmine.logs.log import EventLog
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
@@ -62,6 +60,8 @@ def read_log(
     """
     require_threads()
     check_format(timestamp_format)
+    if progress is not None and not callable(progress):
+        raise OptionError(f"progress must be a function of the bytes read and the size, not {progress!r}")
     is_dask_frame = hasattr(source, "to_delayed")
     options = ReadOptions(
         case=_columns(case),
@@ -89,18 +89,8 @@ def read_log(
             f"{', '.join(log.account.sources[:3]) or 'the source'}: the log is empty: it has no events{skipped}"
         )
     log.account.left_out += sources.files_left_out(passed_over)
-    log.account.remarks.update(_look_alikes(log.activities))
+    remarks.on_activities(log.activities, log.account)
     return log
-
-
-def _look_alikes(activities: list[str]) -> dict[str, int]:
-    """A remark on names that a person may take for one. They stay apart, since only that person can tell."""
-    groups = defaultdict[str, list[str]](list)
-    for name in activities:
-        groups[" ".join(unicodedata.normalize("NFKC", name).casefold().split())].append(name)
-    alike = [names for names in groups.values() if len(names) > 1]
-    remark = "activities that differ only in letter case, spacing or how a letter is coded, such as {!a} and {!a}"
-    return {remark.format(*map(shortened, alike[0][:2])): sum(map(len, alike))} if alike else {}
 
 
 def _columns(names: Columns) -> tuple[str, ...] | None:
@@ -120,4 +110,5 @@ def _read_here(items: list[Any], options: ReadOptions, progress: Progress | None
         tally = streaming.stream(parts, time_format(lambda: parts), replace(options, stream=True))
         return EventLog._from_counted(*tally.result())
     log_attributes = {key: text for part in parts for key, text in part.log_attributes.items()}
-    return EventLog._from_cases(*assemble(parts, options), log_attributes)
+    cases, account = assemble(parts, options)
+    return EventLog._of(Content.of_cases(cases), account, log_attributes)

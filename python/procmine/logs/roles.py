@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from procmine._text import listing
 from procmine.errors import LogError
-from procmine.logs.frames import as_text, listing
+from procmine.logs.frames import as_text
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.times import looks_like_dates, parse_times
 
@@ -129,14 +130,16 @@ def find_roles(rows: pl.DataFrame, options: ReadOptions) -> Roles:
     def choose(role: str, given: tuple[str, ...] | None, among: list[str], spelled: str = "") -> tuple[str, ...]:
         if given is not None:
             return named(spelled or role, given, names)
-        found = _only(spelled or role, usual(role, among))
-        if not found and role != "lifecycle":
-            raise LogError(f"cannot tell which column is the {role}; name it with {option(role)}: {listing(names)}")
-        return found
+        return _only(spelled or role, usual(role, among))
 
     claimed = {match for name in options.activity or () for match in matching(name, names)}
     case = choose("case", options.case, [name for name in names if name not in claimed])
     activity = choose("activity", options.activity, [name for name in names if name not in case])
+    if missing := [role for role, found in (("case", case), ("activity", activity)) if not found]:
+        raise LogError(
+            f"cannot tell which column is the {' or the '.join(missing)}; "
+            f"name {'them' if missing[1:] else 'it'} with {' and '.join(map(option, missing))}: {listing(names)}"
+        )
     free = [name for name in names if name not in case + activity and not CASE_PREFIX.match(name)]
     lifecycle = choose("lifecycle", options.lifecycle_column, names, "lifecycle_column")
     return Roles(case, activity, *_time_roles(rows, free, options), lifecycle)

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import polars as pl
 
-from procmine._files import file_errors
+from procmine._files import as_path, file_errors
 from procmine._progress import Progress
 from procmine.errors import FileError, LimitError, LogError, OptionError
 from procmine.logs.formats import columnar, delimited, parquet, unpacking, workbook, xml
@@ -40,7 +40,7 @@ def expand(source: Any, passed_over: list[str]) -> list[Any]:
     if isinstance(source, str | os.PathLike):
         if source == "":
             raise OptionError("no file is named")
-        return _files(Path(source).expanduser(), passed_over)
+        return _files(as_path(source), passed_over)
     if columnar.is_frame(source):
         with naming("the frame"):
             return [columnar.as_polars(source)]

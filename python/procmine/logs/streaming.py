@@ -5,6 +5,7 @@ aside in a temporary file. Then a few buckets at a time are sorted and counted.
 """
 
 import tempfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -14,12 +15,11 @@ import polars as pl
 from procmine._core.logs import case_buckets
 from procmine._core.variants import Variants
 from procmine._files import file_errors
-from procmine.logs import counted
+from procmine.logs import counted, remarks
 from procmine.logs.account import Account
-from procmine.logs.assembly import UNTIMED_ROWS
 from procmine.logs.cases import Cases
 from procmine.logs.cleaning import clean
-from procmine.logs.frames import packed, stacked
+from procmine.logs.frames import stacked, taken
 from procmine.logs.lifecycle import completions, has_complete
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
@@ -40,12 +40,18 @@ class Tally:
     lifecycle_account: Account = field(default_factory=Account)
 
     def count(self, log: Cases, options: ReadOptions) -> None:
+        remarks.on_cases(log, self.account)
         fewer = log
         if options.lifecycle == "complete":
-            self.has_complete = self.has_complete or has_complete(log.events)
-            fewer = completions(log, self.lifecycle_account, with_starts=False)
+            self.has_complete = self.has_complete or has_complete(log)
+            fewer = completions(log, self.lifecycle_account, is_part=True)
         variants = fewer.variants()[0]
         self._take([variants if fewer is log or self.has_complete else log.variants()[0]], [variants])
+
+    def count_rows(self, pieces: list[pl.DataFrame], options: ReadOptions) -> None:
+        rows = stacked(pieces)
+        remarks.on_overlap(rows, rows.drop_in_place("file"), self.account)
+        self.count(Cases.from_table(rows), options)
 
     def add(self, other: "Tally") -> None:
         self.account._add(other.account)
@@ -76,11 +82,10 @@ def _loose_rows(
         if part.roles is None:
             variants = counted.from_table(part, options)
             tally._take([variants], [variants])
-        elif (events := clean(part, format, options)).cases is not None and events.case_of_event is not None:
-            tally.count(Cases.from_grouped(events.frame, events.cases, events.case_of_event), options)
+        elif isinstance(events := clean(part, format, options), Cases):
+            tally.count(events, options)
         else:
-            part.account.remarks[UNTIMED_ROWS] += events.frame["timestamp"].null_count() * bool(part.roles.timestamp)
-            yield events.frame
+            yield events.with_columns(file=pl.lit(zlib.crc32(part.source.encode(errors="replace")), pl.UInt32))
         tally.account._add(part.account)
 
 
@@ -99,8 +104,8 @@ def deal(
 
 
 def _dealt(rows: pl.DataFrame, buckets: int) -> list[bytes]:
-    bucket_of_row = case_buckets(*packed(rows["case"]), buckets).astype(np.uint16)
-    rows = rows.rechunk()[np.argsort(bucket_of_row, kind="stable")]
+    bucket_of_row = case_buckets(rows["case"], buckets).astype(np.uint16)
+    rows = taken(rows, np.argsort(bucket_of_row, kind="stable").astype(np.uint32))
     sizes = np.bincount(bucket_of_row, minlength=buckets)
     return [
         rows.slice(end - size, size).write_ipc_stream(None, compression="lz4").getvalue() if size else b""
@@ -114,10 +119,10 @@ def count_buckets(buckets: Iterable[Iterable[bytes]], options: ReadOptions) -> T
     for pieces in buckets:
         held += [pl.read_ipc_stream(piece) for piece in pieces if piece]
         if sum(map(len, held)) >= HELD_ROWS // 4:
-            tally.count(Cases.from_table(stacked(held)), options)
+            tally.count_rows(held, options)
             held = []
     if held:
-        tally.count(Cases.from_table(stacked(held)), options)
+        tally.count_rows(held, options)
     return tally
 
 

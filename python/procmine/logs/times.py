@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from procmine._core.logs import parse_dates
 from procmine.errors import LogError, OptionError
-from procmine.logs.frames import NO_TIME, UTC_MICROS, UTC_NANOS, as_text, fits_nanoseconds, nulls, packed, with_nulls
+from procmine.logs.frames import UTC_MICROS, UTC_NANOS, as_text, fits_nanoseconds, nulls, with_nulls
 from procmine.logs.options import option
 
 ORDERS = ("day-first", "month-first", "year-first")
@@ -29,16 +28,16 @@ _CLEAR_LEAD = 20
 
 
 def check_format(format: str | None) -> None:
-    if format is not None and "%" not in format and format not in (*ORDERS, *NANOSECONDS_IN):
+    if format is not None and not (isinstance(format, str) and ("%" in format or format in (*ORDERS, *NANOSECONDS_IN))):
         names = ", ".join((*ORDERS, *NANOSECONDS_IN))
         raise OptionError(
             f"timestamp_format must be a pattern such as %d/%m/%Y %H:%M or one of {names}, not {format!r}"
         )
 
 
-def sample(column: pl.Series, size: int = _SAMPLE) -> pl.Series:
+def _sample(column: pl.Series) -> pl.Series:
     filled = column.drop_nulls()
-    return filled.gather_every(max(1, len(filled) // size))
+    return filled.gather_every(max(1, len(filled) // _SAMPLE))
 
 
 def own_format(column: pl.Series) -> str | None:
@@ -53,9 +52,11 @@ def looks_like_dates(column: pl.Series) -> bool:
     """Whether most values are dates that are written as such, and not as numbers."""
     if column.dtype != pl.String:
         return column.dtype in (pl.Datetime, pl.Date)
-    values = column.filter(~column.str.contains(GAP)).head(20)
+    values = (first := column.drop_nulls().head(_SAMPLE)).filter(~first.str.contains(GAP)).head(20)
     marked = pl.Series([value for value in values if re.search(r"\d[:/.-]|\d{4}\D|\D\d{4}", value)], dtype=pl.String)
-    return 2 * len(marked) > len(values) and any(2 * _by_order(marked, order).count() > len(values) for order in ORDERS)
+    return 2 * len(marked) > len(values) and any(
+        2 * parse_dates(marked, order).count() > len(values) for order in ORDERS
+    )
 
 
 def settle_format(columns: Iterable[tuple[str, pl.Series]]) -> str:
@@ -66,9 +67,9 @@ def settle_format(columns: Iterable[tuple[str, pl.Series]]) -> str:
     for source, column in columns:
         if own_format(column):
             continue
-        for values in (sample(column), column)[: 1 + (len(column) > 2 * _SAMPLE)]:
+        for values in (_sample(column), column)[: 1 + (len(column) > 2 * _SAMPLE)]:
             text = as_text(values.drop_nulls())
-            readings = {order: _by_order(text, order).dt.epoch("us") for order in ORDERS}
+            readings = {order: parse_dates(text, order).dt.epoch("us") for order in ORDERS}
             if not any(reading.count() for reading in readings.values()) and not fits:
                 return _unit(_numbers(text).drop_nulls())
             for order, reading in readings.items():
@@ -125,16 +126,8 @@ def parse_times(column: pl.Series, format: str) -> pl.Series:
     if format in NANOSECONDS_IN:
         return _by_unit(column, format).alias(column.name)
     if format in ORDERS:
-        return _by_order(as_text(column), format).alias(column.name)
+        return parse_dates(as_text(column), format).alias(column.name)
     return _by_pattern(as_text(column).str.strip_chars(), format)
-
-
-def instants(micros: NDArray[np.int64], nanos: NDArray[np.integer]) -> pl.Series:
-    """Instants in microseconds, or in nanoseconds if some need them and all fit."""
-    times = with_nulls(pl.Series(micros), micros == NO_TIME).cast(UTC_MICROS)
-    if nanos.any() and fits_nanoseconds(times):
-        return (times.to_physical() * 1000 + pl.Series(nanos).cast(pl.Int64)).cast(UTC_NANOS)
-    return times
 
 
 def in_utc(column: pl.Series) -> pl.Series:
@@ -142,10 +135,6 @@ def in_utc(column: pl.Series) -> pl.Series:
         nanos = column.to_physical()
         return nanos.cast(UTC_NANOS) if (nanos % 1000 != 0).any() else (nanos // 1000).cast(UTC_MICROS)
     return column if column.dtype == UTC_MICROS else column.dt.epoch("us").cast(UTC_MICROS)
-
-
-def _by_order(text: pl.Series, order: str) -> pl.Series:
-    return instants(*parse_dates(*packed(text), order))
 
 
 def _numbers(text: pl.Series) -> pl.Series:

@@ -17,9 +17,10 @@ from procmine._drawing import normal_suffix
 from procmine._files import StrPath, write_bytes
 from procmine._lists import as_list
 from procmine._progress import Progress
+from procmine._text import listing
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
-from procmine.logs.frames import listing, lists
+from procmine.logs.frames import lists
 
 from . import deciding
 from .cases import OpenCases, attribute, presence

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from procmine._drawing import SCREEN_ASPECT, Diagram, Edge, Node, render
 from procmine._text import count
-from procmine.logs import EventLog, counted
+from procmine.logs import EventLog
 from procmine.probability import BayesianNetwork
 from procmine.probability.cases import presence
 
@@ -59,7 +59,7 @@ def gather(log: EventLog) -> dict[str, Any] | None:
 
 def _projected(log: EventLog, names: list[str]) -> EventLog:
     """The log with these activities alone. Unlike a filter, it keeps the cases that have none of them."""
-    return EventLog._from_counted(counted.projected(log._variants, np.isin(log.activities, names)), log.account)
+    return EventLog._from_counted(log._variants.projected(np.isin(log.activities, names))[0], log.account)
 
 
 def _supported_marks(sets: NDArray[np.bool_], weights: NDArray[np.int64]) -> dict[_Marks, int]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from procmine.logs import EventLog, filters
+from procmine.logs import EventLog
 
 from .axes import Axis
 
@@ -41,7 +41,7 @@ def gather(log: EventLog) -> dict[str, Any]:
 def seemingly_unfinished(log: EventLog) -> tuple[int, list[str]]:
     """How many cases lack the activities that seem to finish one, and those activities."""
     finals, variants = log.final_activities(), log._variants
-    cases = int(variants.counts()[~filters.containing(variants, np.isin(log.activities, finals))].sum())
+    cases = int(variants.counts()[~variants.containing(np.isin(log.activities, finals))].sum())
     return cases if cases <= _MOST_UNFINISHED * len(log) else 0, finals
 
 

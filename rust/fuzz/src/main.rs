@@ -26,6 +26,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     } else {
         let table = read_table(bytes, usize::MAX).ok();
         assert!(table == read_table(bytes, block).ok());
-        table.iter().flat_map(|table| &table.columns).for_each(|column| drop(values::infer(&column.words())));
+        table.iter().flat_map(|table| &table.columns).for_each(|column| drop(values::infer(&column.words, &Monitor::default())));
     }
 });

@@ -13,21 +13,17 @@ from numpy.typing import NDArray
 from procmine._core.logs import Table, TableColumn, TableReader
 from procmine.errors import LimitError, LogError
 from procmine.logs.account import Account
-from procmine.logs.attributes import from_arrays, holds_names
+from procmine.logs.attributes import holds_names
 from procmine.logs.formats.header import SEARCHED_ROWS, column_names, find_header
-from procmine.logs.frames import spread, unpacked
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part, bad_row, table_roles
 from procmine.logs.roles import SAMPLED_VALUES, Roles
-from procmine.logs.spreadsheet import without_apostrophe
 
 _SEPARATORS = ",;\t|"
 _SPACES = " \t\xa0"
 # In a file that procmine wrote, a number or a date is never in quotes. Other programs quote everything.
 _OWN_HEADER = b"case,activity,timestamp,"
 _SAMPLE_BYTES = 1 << 17
-# Up to here, Python strings cost less than starting a polars query.
-_FEW_WORDS = 2000
 
 
 @dataclass(frozen=True)
@@ -93,23 +89,14 @@ def _series(
     playing = set(columns) if roles is None else {name for names in roles.filled().values() for name in names}
     times = [roles.timestamp, roles.start_timestamp] if roles and not options.timestamp_format else []
     for name, column in columns.items():
-        arrays = None
         if name in playing:
-            if (name,) in times and column.words(1) and (arrays := column.values(only_iso_dates=True)):
+            values = column.take("iso dates" if (name,) in times else "text")
+            if values.dtype == pl.Datetime:
                 account.format["dates"] = "year-first"
-        elif options.stream:
-            continue
-        elif not (holds_names(name) or (column.has_quotes and layout.written_header.startswith(_OWN_HEADER))):
-            arrays = column.values(only_iso_dates=False)
-        values = from_arrays(arrays) if arrays else _words(column)
-        yield name, spread(values, column.codes)
-
-
-def _words(column: TableColumn) -> pl.Series:
-    text, lengths = column.packed_words()
-    is_few = len(lengths) <= _FEW_WORDS
-    words = pl.Series(column.words(_FEW_WORDS), dtype=pl.String) if is_few else unpacked(text, lengths)
-    return without_apostrophe(words) if b"'" in text else words
+            yield name, values
+        elif not options.stream:
+            is_text = holds_names(name) or (column.has_quotes and layout.written_header.startswith(_OWN_HEADER))
+            yield name, column.take("text" if is_text else "any")
 
 
 def _find_layout(text: bytes, options: ReadOptions) -> _Layout:

@@ -9,11 +9,11 @@ from collections.abc import Callable
 import polars as pl
 
 ESCAPED_KEY = "procmine:escaped"
-FORBIDDEN = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_FORBIDDEN = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
 
 def escaped(column: pl.Series) -> pl.Series:
-    pattern = re.compile(f"{FORBIDDEN}|_(?=x[0-9A-F]{{4}})")
+    pattern = re.compile(f"{_FORBIDDEN}|_(?=x[0-9A-F]{{4}})")
     return _mapped(column, lambda text: pattern.sub(lambda match: f"_x{ord(match[0]):04X}_", text))
 
 

@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import polars as pl
-
-from procmine._core.logs import MAX_ATTRIBUTES
+from procmine._core.logs import MAX_ATTRIBUTES, without_apostrophe
 from procmine.errors import LimitError
 from procmine.logs.frames import distinct_names
 from procmine.logs.options import ReadOptions
 from procmine.logs.roles import header_score
-from procmine.logs.spreadsheet import without_apostrophe
 
 SEARCHED_ROWS = 100
 
@@ -32,5 +29,5 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[tu
 def column_names(header: Sequence[str]) -> list[str]:
     if len(header) > MAX_ATTRIBUTES:
         raise LimitError(f"there are more than the limit of {MAX_ATTRIBUTES:,} columns")
-    names = without_apostrophe(pl.Series(header, dtype=pl.String))
+    names = map(without_apostrophe, header)
     return distinct_names(name or f"column {position + 1}" for position, name in enumerate(names))

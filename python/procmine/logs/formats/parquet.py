@@ -18,7 +18,7 @@ from procmine.errors import LogError
 from procmine.logs.account import Account
 from procmine.logs.cases import Cases
 from procmine.logs.formats.columnar import RowPlace, frame_parts
-from procmine.logs.frames import distinct_names, with_nulls
+from procmine.logs.frames import distinct_names, rows_of, taken, with_nulls
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import BATCH_ROWS, Part
 from procmine.logs.roles import find_roles
@@ -43,11 +43,9 @@ def write(log: Cases, log_attributes: dict[str, str], file: IO[bytes]) -> None:
         offsets = np.concatenate([[0], np.cumsum(np.maximum(sizes, 1))])
         is_event = np.repeat(sizes > 0, np.diff(offsets))
         events = log.events[with_nulls(pl.Series(np.cumsum(is_event) - 1).cast(pl.UInt32, strict=False), ~is_event)]
-        log = Cases.from_grouped(
-            events.drop("case"), log.cases, np.repeat(np.arange(len(sizes), dtype=np.uint32), np.diff(offsets))
-        )
+        log = Cases.from_offsets(events.drop("case"), log.cases, offsets)
     table, case_columns = log.flat()
-    if not (sizes.all() and log.cases["case"].is_unique().all() and log.is_in_time_order()):
+    if not (sizes.all() and not log.repeated_names() and log.is_in_time_order()):
         (number,) = distinct_names(["case_number"], table.columns)
         table = table.hstack([pl.Series(number, log.case_of_event)])
     note = _Note(FORMAT_VERSION, case_columns, number, log_attributes)
@@ -97,17 +95,18 @@ def _numbered_parts(frame: pl.LazyFrame, note: _Note, source: str, options: Read
     roles = replace(find_roles(frame.head(1000).collect(), options), case=())
     rows_before, number = 0, str(note.case_number)
     for rows in _whole_cases(frame, number) if options.stream else [frame.collect()]:
-        case_of_row = rows[number].rle_id().to_numpy()
-        firsts = rows[np.flatnonzero(np.diff(case_of_row, prepend=-1))]
+        starts = rows_of(np.diff(rows[number].cast(pl.Int64).to_numpy(), prepend=-1) != 0)
+        firsts = taken(rows, starts)
         cases = pl.DataFrame(
             [firsts["case"], *(firsts[name].alias(plain) for name, plain in note.case_columns.items())]
         )
-        is_event = rows["activity"].is_not_null().to_numpy()
+        events = rows_of(rows["activity"].is_not_null().to_numpy())
         kept = [name for name in rows.columns if name not in ("case", number, *note.case_columns)]
         part = Part(
-            rows.select(kept).filter(is_event), roles, RowPlace(rows_before), Account([source], {"file": "Parquet"})
+            taken(rows.select(kept), events), roles, RowPlace(rows_before), Account([source], {"file": "Parquet"})
         )
-        yield replace(part, cases=cases, case_of_row=case_of_row[is_event], log_attributes=note.log_attributes)
+        offsets = np.append(events.searchsorted(starts), len(events))
+        yield replace(part, cases=cases, offsets=offsets, log_attributes=note.log_attributes)
         rows_before += len(rows)
 
 

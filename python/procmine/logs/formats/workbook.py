@@ -7,11 +7,12 @@ from io import BytesIO
 
 import polars as pl
 
+from procmine._text import listing
 from procmine.errors import LogError
 from procmine.logs.formats import delimited
 from procmine.logs.formats.header import SEARCHED_ROWS, find_header
 from procmine.logs.formats.unpacking import blocks
-from procmine.logs.frames import check_cells, listing
+from procmine.logs.frames import check_cells
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.parts import Part
 from procmine.logs.roles import matching

@@ -5,14 +5,8 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Texts;
+use super::columns::{NO_ROW, NO_TIME, STEP};
 use crate::{Error, Monitor, Result};
-
-/// The time of an event that has none.
-pub const NO_TIME: i64 = i64::MIN;
-
-/// The start of an event that has none.
-pub const NO_START: u32 = u32::MAX;
 
 /// The rows grouped by case and sorted by time within each, and the offset of each case among them.
 /// Cases are numbered from zero. Ties keep their order, and a row with no time stays behind the one before it.
@@ -21,14 +15,17 @@ pub fn order(case_of_row: &[u32], times: &[i64], monitor: &Monitor) -> Result<(V
         return Err(Error::Log("the cases do not match the rows".into()));
     }
     let mut sizes = vec![0; case_of_row.iter().max().map_or(0, |&last| last as usize + 1)];
-    case_of_row.iter().for_each(|&case| sizes[case as usize] += 1);
+    for cases in case_of_row.chunks(STEP) {
+        monitor.check()?;
+        cases.iter().for_each(|&case| sizes[case as usize] += 1);
+    }
     let mut offsets = vec![0];
     sizes.iter().for_each(|size| offsets.push(offsets[offsets.len() - 1] + size));
 
     let mut rows = vec![0; case_of_row.len()];
     let mut next = offsets.clone();
     for (row, &case) in case_of_row.iter().enumerate() {
-        if row % (1 << 16) == 0 {
+        if row % STEP == 0 {
             monitor.check()?;
         }
         rows[next[case as usize] as usize] = row as u32;
@@ -51,14 +48,7 @@ pub fn order(case_of_row: &[u32], times: &[i64], monitor: &Monitor) -> Result<(V
     Ok((rows, offsets))
 }
 
-/// Which of `buckets` each case name belongs in. The answer is the same on every machine.
-pub fn buckets(names: &Texts, buckets: u32) -> Vec<u32> {
-    let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-    let hash = |name: &[u8]| mix(name.iter().fold(1, mix), &0) as u32;
-    names.par_iter().map(|name| ((u64::from(hash(name)) * u64::from(buckets)) >> 32) as u32).collect()
-}
-
-/// For each event that ends an execution, the event that started it, else [`NO_START`].
+/// For each event that ends an execution, the event that started it, else [`NO_ROW`].
 ///
 /// `steps` is 1 for a start, -1 for an end and 0 otherwise. An end takes the oldest open start of its activity and
 /// instance, and failing that the oldest of its activity.
@@ -72,7 +62,7 @@ pub fn pair_starts(
     if [case_of_event.len(), activities.len(), instances.len()] != [steps.len(); 3] {
         return Err(Error::Log("the lifecycle does not match the events".into()));
     }
-    let mut starts = vec![NO_START; steps.len()];
+    let mut starts = vec![NO_ROW; steps.len()];
     let mut taken = vec![false; steps.len()];
     let mut open = FxHashMap::<(u32, Option<u32>), VecDeque<u32>>::default();
     for (event, &step) in steps.iter().enumerate() {
@@ -112,14 +102,6 @@ mod tests {
     fn an_end_prefers_its_instance_and_never_takes_a_start_of_another_case() {
         let starts =
             pair_starts(&[0, 0, 0, 0, 0, 1], &[0; 6], &[1, 2, 3, 2, 9, 3], &[1, 1, 1, -1, -1, -1], &Monitor::default());
-        assert_eq!(starts.unwrap()[3..], [1, 0, NO_START]);
-    }
-
-    #[test]
-    fn numbered_names_fill_the_buckets_evenly() {
-        let text: String = (0..16_000).map(|number| format!("{number:05}")).collect();
-        let mut sizes = [0; 16];
-        buckets(&Texts::new(text.as_bytes(), &[5; 16_000]).unwrap(), 16).iter().for_each(|&b| sizes[b as usize] += 1);
-        assert!(sizes.iter().all(|size| (850..1150).contains(size)), "{sizes:?}");
+        assert_eq!(starts.unwrap()[3..], [1, 0, NO_ROW]);
     }
 }

@@ -1,120 +1,81 @@
-//! A column of text, borrowed from one buffer.
+//! Telling the values of a column of text apart. A null counts as the empty text.
 
-use std::borrow::Cow;
-
+use arrow_array::{Array, StringViewArray};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Error, Monitor, Result};
+use crate::{Monitor, Result};
 
-/// Values laid end to end.
-pub struct Texts<'a> {
-    bytes: &'a [u8],
-    offsets: Cow<'a, [usize]>,
+const RECENT_BITS: u32 = 8;
+
+#[inline]
+pub(super) fn text(texts: &StringViewArray, row: usize) -> &str {
+    if texts.is_null(row) { "" } else { texts.value(row) }
 }
 
-impl<'a> Texts<'a> {
-    /// Cuts `bytes` into values of the given lengths.
-    pub fn new(bytes: &'a [u8], lengths: &[u32]) -> Result<Self> {
-        let mut end = 0;
-        let mut offsets = Vec::with_capacity(lengths.len() + 1);
-        offsets.push(0);
-        offsets.extend(lengths.iter().map(|&length| {
-            end += length as usize;
-            end
-        }));
-        if end != bytes.len() {
-            return Err(Error::Log("the lengths do not match the text".into()));
+/// The distinct values in order of first appearance, and the position of each row's value among them.
+pub fn coded(texts: &StringViewArray, monitor: &Monitor) -> Result<(StringViewArray, Vec<u32>)> {
+    let share = texts.len().div_ceil(rayon::current_num_threads()).max(1 << 14);
+    let mut codes = vec![0; texts.len()];
+    let code_share = |(index, codes): (usize, &mut [u32])| {
+        let mut known = IndexSet::<&str, FxBuildHasher>::default();
+        // Equal views are equal texts, which spares most rows the look at their text.
+        let mut recent = [None; 1 << RECENT_BITS];
+        for (code, row) in codes.iter_mut().zip(index * share..) {
+            let view = if texts.is_null(row) { 0 } else { texts.views()[row] };
+            let hash = (view as u64 ^ (view >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let slot = &mut recent[(hash >> (64 - RECENT_BITS)) as usize];
+            *code = match *slot {
+                Some((seen, code)) if seen == view => code,
+                _ => monitor.check().map(|()| known.insert_full(text(texts, row)).0 as u32)?,
+            };
+            *slot = Some((view, *code));
         }
-        Ok(Self { bytes, offsets: offsets.into() })
+        Ok(known)
+    };
+    let shares: Vec<_> = codes.par_chunks_mut(share).enumerate().map(code_share).collect::<Result<_>>()?;
+    let mut shares = shares.into_iter();
+    let mut known = shares.next().unwrap_or_default();
+    for (texts, codes) in shares.zip(codes.chunks_mut(share).skip(1)) {
+        let recode = texts.into_iter().map(|text| monitor.check().map(|()| known.insert_full(text).0 as u32));
+        let recode = recode.collect::<Result<Vec<_>>>()?;
+        codes.iter_mut().for_each(|code| *code = recode[*code as usize]);
     }
-
-    pub(super) fn from_offsets(bytes: &'a [u8], offsets: &'a [usize]) -> Self {
-        Self { bytes, offsets: offsets.into() }
-    }
-
-    /// The values, end to end.
-    pub fn bytes(&self) -> &'a [u8] {
-        self.bytes
-    }
-
-    /// The values.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
-        self.offsets.windows(2).map(|span| &self.bytes[span[0]..span[1]])
-    }
-
-    /// A number for each value, the same for equal ones, counted from zero in order of first appearance,
-    /// and the position of each number's first value.
-    pub fn numbers(&self, monitor: &Monitor) -> Result<(Vec<u32>, Vec<u32>)> {
-        let length = self.offsets.len() - 1;
-        let share = length.div_ceil(rayon::current_num_threads()).max(1 << 14);
-        let mut numbers = vec![0; length];
-        let number_share = |(index, numbers): (usize, &mut [u32])| {
-            let mut known = IndexSet::<&[u8], FxBuildHasher>::default();
-            let mut previous = None;
-            for (number, span) in numbers.iter_mut().zip(self.offsets[index * share..].windows(2)) {
-                let text = &self.bytes[span[0]..span[1]];
-                *number = match previous {
-                    Some((last, number)) if same(last, text) => number,
-                    _ => monitor.check().map(|()| known.insert_full(text).0 as u32)?,
-                };
-                previous = Some((text, *number));
-            }
-            Ok(known)
-        };
-        let shares: Vec<_> = numbers.par_chunks_mut(share).enumerate().map(number_share).collect::<Result<_>>()?;
-        let mut shares = shares.into_iter();
-        let mut known = shares.next().unwrap_or_default();
-        for (texts, numbers) in shares.zip(numbers.chunks_mut(share).skip(1)) {
-            monitor.check()?;
-            let renumbered: Vec<_> = texts.into_iter().map(|text| known.insert_full(text).0 as u32).collect();
-            numbers.iter_mut().for_each(|number| *number = renumbered[*number as usize]);
-        }
-        let mut firsts = Vec::with_capacity(known.len());
-        for (position, &number) in numbers.iter().enumerate() {
-            if number as usize == firsts.len() {
-                firsts.push(position as u32);
-            }
-        }
-        Ok((numbers, firsts))
-    }
-
-    /// The values, in parallel.
-    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &'a [u8]> {
-        self.offsets.par_windows(2).with_min_len(4096).map(|span| &self.bytes[span[0]..span[1]])
-    }
+    Ok((array(known, monitor)?, codes))
 }
 
-/// Whether two values are equal. Most are so short that a call of `memcmp` would cost more than comparing them.
-#[inline(always)]
-pub(super) fn same(one: &[u8], other: &[u8]) -> bool {
-    fn edges<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
-        (text.first_chunk(), text.last_chunk())
-    }
-    one.len() == other.len()
-        && match one.len() {
-            1..4 => [0, one.len() / 2, one.len() - 1].iter().all(|&at| one[at] == other[at]),
-            4..8 => edges::<4>(one) == edges(other),
-            8..=16 => edges::<8>(one) == edges(other),
-            _ => one == other,
-        }
+/// `texts` as a column.
+pub fn array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>, monitor: &Monitor) -> Result<StringViewArray> {
+    let array = StringViewArray::from_iter_values(texts.into_iter().take_while(|_| monitor.check().is_ok()));
+    monitor.check().map(|()| array)
+}
+
+/// Which of `buckets` each value belongs in. The answer is the same on every machine.
+pub fn buckets(texts: &StringViewArray, buckets: u32) -> Vec<u32> {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
+    let hash = |row| mix(text(texts, row).bytes().fold(1, mix), 0) as u32;
+    let rows = (0..texts.len()).into_par_iter().with_min_len(4096);
+    rows.map(|row| ((u64::from(hash(row)) * u64::from(buckets)) >> 32) as u32).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::same;
+    use super::*;
 
     #[test]
-    fn values_that_differ_in_any_byte_or_in_length_are_not_the_same() {
-        for length in 0..20 {
-            let one = vec![b'a'; length];
-            assert!(same(&one, &one.clone()) && !same(&one, &vec![b'a'; length + 1]));
-            for at in 0..length {
-                let mut other = one.clone();
-                other[at] = b'b';
-                assert!(!same(&one, &other), "{length} {at}");
-            }
-        }
+    fn numbered_names_fill_the_buckets_evenly() {
+        let names = StringViewArray::from_iter_values((0..16_000).map(|number| format!("{number:05}")));
+        let mut sizes = [0; 16];
+        buckets(&names, 16).iter().for_each(|&bucket| sizes[bucket as usize] += 1);
+        assert!(sizes.iter().all(|size| (850..1150).contains(size)), "{sizes:?}");
+    }
+
+    #[test]
+    fn codes_follow_first_appearance_across_threads() {
+        let name = |row: u32| format!("a name longer than a view, {}", row % 30_000);
+        let texts = StringViewArray::from_iter_values((0..70_000).map(name));
+        let (names, codes) = coded(&texts, &Monitor::default()).unwrap();
+        assert!(names == texts.slice(0, 30_000) && codes.into_iter().eq((0..70_000).map(|row| row % 30_000)));
     }
 }

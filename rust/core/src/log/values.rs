@@ -1,56 +1,57 @@
 //! The type of an attribute that a file gives as text. A column has a type only if every value agrees.
 
-use super::Texts;
-use super::cases::NO_TIME;
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, BooleanArray, Float64Array, Int64Array, StringViewArray};
+
 use super::dates::{self, Order};
+use crate::Monitor;
 
-/// The values of a column that is not text.
-#[derive(Debug, PartialEq)]
-pub enum Values {
-    /// Whole numbers with no leading zeros, so that `007` stays text.
-    Integers(Vec<i64>),
-    /// Numbers with a decimal point or comma and perhaps marks between thousands, where it is clear which is which.
-    Floats(Vec<f64>),
-    /// `true` and `false`, in any letter case.
-    Booleans(Vec<bool>),
-    /// Microseconds since 1970, and the nanoseconds beyond them.
-    Dates(Vec<i64>, Vec<u16>),
-}
-
-/// The values of `texts`, none of which is empty, or `None` if they are just text.
-pub fn infer(texts: &Texts) -> Option<Values> {
-    texts.iter().next()?;
-    all(texts, integer)
-        .map(Values::Integers)
-        .or_else(|| floats(texts).map(Values::Floats))
-        .or_else(|| all(texts, boolean).map(Values::Booleans))
-        .or_else(|| year_first_dates(texts))
-        .or_else(|| year_last_dates(texts))
+/// The values of `texts`, or `None` if they are just text or the job was cancelled.
+///
+/// They are whole numbers with no leading zeros, so that `007` stays text; or numbers with a decimal point or comma and
+/// perhaps marks between thousands, where it is clear which is which; or `true` and `false`; or dates.
+pub fn infer(texts: &StringViewArray, monitor: &Monitor) -> Option<ArrayRef> {
+    filled(texts).next()?;
+    let nulls = || texts.nulls().cloned();
+    if let Some(integers) = all(texts, monitor, integer) {
+        Some(Arc::new(Int64Array::new(integers.into(), nulls())))
+    } else if let Some(floats) = floats(texts, monitor) {
+        Some(Arc::new(Float64Array::new(floats.into(), nulls())))
+    } else if let Some(booleans) = all(texts, monitor, boolean) {
+        Some(Arc::new(BooleanArray::new(booleans.into(), nulls())))
+    } else {
+        year_first_dates(texts, monitor).or_else(|| year_last_dates(texts, monitor))
+    }
 }
 
 /// The instants of `texts` if all are dates that start with a whole year, which leaves no doubt about the rest.
-pub fn year_first_dates(texts: &Texts) -> Option<Values> {
-    let starts_with_year = |text: &[u8]| leading_digits(text) == 4;
-    texts.iter().all(starts_with_year).then(|| in_order(texts, Order::YearFirst))?
+pub fn year_first_dates(texts: &StringViewArray, monitor: &Monitor) -> Option<ArrayRef> {
+    let starts_with_year = |text| leading_digits(text) == 4 && monitor.check().is_ok();
+    filled(texts).all(starts_with_year).then(|| in_order(texts, Order::YearFirst, monitor))?
 }
 
-fn year_last_dates(texts: &Texts) -> Option<Values> {
+fn year_last_dates(texts: &StringViewArray, monitor: &Monitor) -> Option<ArrayRef> {
     // A short year could as well be the end of a version number.
-    texts.iter().next()?.windows(4).find(|year| leading_digits(year) == 4)?;
-    match [Order::DayFirst, Order::MonthFirst].map(|order| in_order(texts, order)) {
-        [Some(one), Some(other)] => (one == other).then_some(one),
+    filled(texts).next()?.windows(4).find(|year| leading_digits(year) == 4)?;
+    match [Order::DayFirst, Order::MonthFirst].map(|order| in_order(texts, order, monitor)) {
+        [Some(one), Some(other)] => (*one == *other).then_some(one),
         [one, other] => one.or(other),
     }
 }
 
-fn in_order(texts: &Texts, order: Order) -> Option<Values> {
-    dates::parse(texts.iter().next()?, order)?;
-    let (micros, nanos) = dates::parse_all(texts, order);
-    (!micros.contains(&NO_TIME)).then_some(Values::Dates(micros, nanos))
+fn in_order(texts: &StringViewArray, order: Order, monitor: &Monitor) -> Option<ArrayRef> {
+    dates::parse(filled(texts).next()?, order)?;
+    dates::parse_all(texts, order, monitor).ok().filter(|instants| instants.null_count() == texts.null_count())
 }
 
-fn all<T>(texts: &Texts, parse: impl Fn(&[u8]) -> Option<T>) -> Option<Vec<T>> {
-    texts.iter().map(parse).collect()
+fn filled(texts: &StringViewArray) -> impl Iterator<Item = &[u8]> {
+    texts.iter().flatten().map(str::as_bytes)
+}
+
+fn all<T: Default>(texts: &StringViewArray, monitor: &Monitor, parse: impl Fn(&[u8]) -> Option<T>) -> Option<Vec<T>> {
+    let value = |text: &str| monitor.check().ok().and_then(|()| parse(text.as_bytes()));
+    texts.iter().map(|text| text.map_or(Some(T::default()), value)).collect()
 }
 
 fn leading_digits(text: &[u8]) -> usize {
@@ -69,12 +70,12 @@ fn integer(text: &[u8]) -> Option<i64> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
-fn floats(texts: &Texts) -> Option<Vec<f64>> {
-    match [b'.', b','].map(|mark| all(texts, |text| float(text, mark))) {
+fn floats(texts: &StringViewArray, monitor: &Monitor) -> Option<Vec<f64>> {
+    match [b'.', b','].map(|mark| all(texts, monitor, |text| float(text, mark))) {
         // 1.234 is taken as programs write it, but 1.250 is what a person writes for 1250.
         [Some(point), Some(comma)] => {
             let is_doubtful = |text: &[u8]| text.contains(&b',') || (text.contains(&b'.') && text.ends_with(b"0"));
-            (point == comma || !texts.iter().any(is_doubtful)).then_some(point)
+            (point == comma || !filled(texts).any(is_doubtful)).then_some(point)
         }
         [point, comma] => point.or(comma),
     }
@@ -109,23 +110,28 @@ fn boolean(text: &[u8]) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
-    use super::Values::*;
     use super::*;
+    use crate::log::columns::instants;
 
-    fn inferred(values: &[&str]) -> Option<Values> {
-        let lengths: Vec<u32> = values.iter().map(|value| value.len() as u32).collect();
-        infer(&Texts::new(values.concat().as_bytes(), &lengths).unwrap())
+    fn inferred(values: &[&str]) -> Option<ArrayRef> {
+        infer(&StringViewArray::from_iter_values(values), &Monitor::default())
     }
 
     #[test]
     fn values_that_agree_get_a_type() {
-        assert_eq!(inferred(&["0", "-12"]), Some(Integers(vec![0, -12])));
-        assert_eq!(inferred(&["1", "2.5", "1e-3"]), Some(Floats(vec![1.0, 2.5, 0.001])));
-        assert_eq!(inferred(&["1,250", "2,5"]), Some(Floats(vec![1.25, 2.5])));
-        assert_eq!(inferred(&["1.250", "1.000,5", "1\u{a0}000"]), Some(Floats(vec![1250.0, 1000.5, 1000.0])));
-        assert_eq!(inferred(&["1,250", "0.250"]), Some(Floats(vec![1250.0, 0.25])));
-        assert_eq!(inferred(&["TRUE", "false"]), Some(Booleans(vec![true, false])));
-        assert_eq!(inferred(&["01/01/1970"]), Some(Dates(vec![0], vec![0])));
+        let floats = |values: &[f64]| Arc::new(Float64Array::from(values.to_vec()));
+        let typed: [(&[&str], ArrayRef); 7] = [
+            (&["0", "-12"], Arc::new(Int64Array::from(vec![0, -12]))),
+            (&["1", "2.5", "1e-3"], floats(&[1.0, 2.5, 0.001])),
+            (&["1,250", "2,5"], floats(&[1.25, 2.5])),
+            (&["1.250", "1.000,5", "1\u{a0}000"], floats(&[1250.0, 1000.5, 1000.0])),
+            (&["1,250", "0.250"], floats(&[1250.0, 0.25])),
+            (&["TRUE", "false"], Arc::new(BooleanArray::from(vec![true, false]))),
+            (&["01/01/1970"], instants(vec![0], &[])),
+        ];
+        for (texts, values) in typed {
+            assert_eq!(inferred(texts), Some(values));
+        }
     }
 
     #[test]

@@ -2,13 +2,16 @@
 
 use std::hash::Hasher;
 
+use arrow_array::builder::{ArrayBuilder, StringViewBuilder};
+use arrow_array::{ArrayRef, StringViewArray};
 use memchr::memchr;
 use rustc_hash::FxHasher;
 
 use super::rows::Field;
-use crate::log::Texts;
-use crate::log::texts::same;
-use crate::{Error, Result};
+use crate::log::columns::{NO_ROW, gather};
+use crate::log::spreadsheet::without_apostrophe;
+use crate::log::{texts, too_many_events, wrong_encoding};
+use crate::{Monitor, Result};
 
 /// Only recent words are remembered, which keeps the table in the fastest cache. So a word may be listed twice.
 const SLOTS: usize = 1 << 11;
@@ -16,57 +19,76 @@ const SLOTS: usize = 1 << 11;
 /// The cells of one column.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Column {
-    /// For each row, zero if its cell is empty, and else the position of its word, counted from one.
+    /// For each row, the position of its word, or [`NO_ROW`] if its cell is empty.
     pub codes: Vec<u32>,
+    /// The values that the codes stand for.
+    pub words: StringViewArray,
     /// Whether any cell was in quotes.
     pub has_quotes: bool,
-    bytes: Vec<u8>,
-    offsets: Vec<usize>,
-    recent: Vec<u32>,
-}
-
-impl Default for Column {
-    fn default() -> Self {
-        Self { codes: Vec::new(), has_quotes: false, bytes: Vec::new(), offsets: vec![0], recent: vec![0; SLOTS] }
-    }
+    has_apostrophes: bool,
 }
 
 impl Column {
-    /// The values that the codes stand for.
-    pub fn words(&self) -> Texts<'_> {
-        Texts::from_offsets(&self.bytes, &self.offsets)
+    /// The text of each row.
+    pub fn texts(&self, monitor: &Monitor) -> Result<ArrayRef> {
+        if !self.has_apostrophes {
+            return gather(&self.words, &self.codes, monitor);
+        }
+        gather(&texts::array(self.words.iter().flatten().map(without_apostrophe), monitor)?, &self.codes, monitor)
+    }
+}
+
+/// A column that is still being read.
+pub struct Filling {
+    codes: Vec<u32>,
+    words: StringViewBuilder,
+    has_quotes: bool,
+    has_apostrophes: bool,
+    recent: Vec<u32>,
+}
+
+impl Filling {
+    pub fn new() -> Self {
+        let (words, recent) = (StringViewBuilder::with_capacity(0), vec![NO_ROW; SLOTS]);
+        Self { codes: Vec::new(), words, has_quotes: false, has_apostrophes: false, recent }
     }
 
-    pub(super) fn extend(&mut self, text: &[u8], fields: &[Field]) -> Result<()> {
-        if self.codes.len() + fields.len() >= u32::MAX as usize {
-            return Err(Error::Limit("the log has too many events to hold at once; stream it".into()));
+    /// Hands over the cells so far.
+    pub fn take(&mut self) -> Column {
+        let Self { codes, mut words, has_quotes, has_apostrophes, .. } = std::mem::replace(self, Self::new());
+        Column { codes, words: words.finish(), has_quotes, has_apostrophes }
+    }
+
+    pub fn extend(&mut self, text: &[u8], fields: &[Field]) -> Result<()> {
+        if self.codes.len() + fields.len() >= NO_ROW as usize {
+            return Err(too_many_events());
         }
         self.codes.reserve(fields.len());
         for field in fields {
             let word = &text[field.start as usize..][..field.len()];
             self.has_quotes |= field.is_quoted();
             let code = match word {
-                [] => 0,
+                [] => Some(NO_ROW),
                 _ if field.is_quoted() && memchr(b'"', word).is_some() => self.code(&with_single_quotes(word)),
                 _ => self.code(word),
             };
-            self.codes.push(code);
+            self.codes.push(code.ok_or_else(wrong_encoding)?);
         }
         Ok(())
     }
 
+    /// `None` if the word is not UTF-8.
     #[inline(always)]
-    fn code(&mut self, word: &[u8]) -> u32 {
+    fn code(&mut self, word: &[u8]) -> Option<u32> {
         let mut hasher = FxHasher::default();
         hasher.write(word);
         let slot = &mut self.recent[hasher.finish() as usize % SLOTS];
-        let known = *slot as usize;
-        if known == 0 || !same(&self.bytes[self.offsets[known - 1]..self.offsets[known]], word) {
-            *slot = self.offsets.len() as u32;
-            self.bytes.extend_from_slice(word);
-            self.offsets.push(self.bytes.len());
+        if *slot == NO_ROW || !same(self.words.get_value(*slot as usize), word) {
+            *slot = self.words.len() as u32;
+            self.has_apostrophes |= word.starts_with(b"'");
+            self.words.append_value(str::from_utf8(word).ok()?);
         }
-        *slot
+        Some(*slot)
     }
 }
 
@@ -77,4 +99,37 @@ fn with_single_quotes(word: &[u8]) -> Vec<u8> {
         *byte != b'"' || is_second
     };
     word.iter().copied().filter(keep).collect()
+}
+
+/// Whether two values are equal. Most are so short that a call of `memcmp` would cost more than comparing them.
+#[inline(always)]
+fn same(one: &[u8], other: &[u8]) -> bool {
+    fn edges<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    one.len() == other.len()
+        && match one.len() {
+            1..4 => [0, one.len() / 2, one.len() - 1].iter().all(|&at| one[at] == other[at]),
+            4..8 => edges::<4>(one) == edges(other),
+            8..=16 => edges::<8>(one) == edges(other),
+            _ => one == other,
+        }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same;
+
+    #[test]
+    fn values_that_differ_in_any_byte_or_in_length_are_not_the_same() {
+        for length in 0..20 {
+            let one = vec![b'a'; length];
+            assert!(same(&one, &one.clone()) && !same(&one, &vec![b'a'; length + 1]));
+            for at in 0..length {
+                let mut other = one.clone();
+                other[at] = b'b';
+                assert!(!same(&one, &other), "{length} {at}");
+            }
+        }
+    }
 }

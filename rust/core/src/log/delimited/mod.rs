@@ -10,6 +10,7 @@ use memchr::memchr;
 use rayon::prelude::*;
 
 pub use column::Column;
+use column::Filling;
 use rows::Piece;
 
 use crate::{Monitor, Result};
@@ -48,6 +49,7 @@ pub struct Table {
 pub struct Reader {
     layout: Layout,
     table: Table,
+    columns: Vec<Filling>,
     next_row: u64,
     unfinished: Vec<u8>,
 }
@@ -55,8 +57,8 @@ pub struct Reader {
 impl Reader {
     /// A reader whose first row has the number `first_row`.
     pub fn new(layout: Layout, first_row: u64) -> Self {
-        let table = Table { columns: vec![Column::default(); layout.width], ..Table::default() };
-        Self { layout, table, next_row: first_row, unfinished: Vec::new() }
+        let columns = (0..layout.width).map(|_| Filling::new()).collect();
+        Self { layout, table: Table::default(), columns, next_row: first_row, unfinished: Vec::new() }
     }
 
     /// Reads the next block, which may start and end anywhere.
@@ -79,7 +81,7 @@ impl Reader {
         }
         monitor.check()?;
         split.iter().try_for_each(|piece| self.count_rows(piece))?;
-        self.table.columns.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(index, column)| {
+        self.columns.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(index, column)| {
             split.iter().zip(&texts).try_for_each(|(piece, text)| column.extend(text, &piece.columns[index]))
         })?;
         self.unfinished = texts[texts.len() - 1][split[split.len() - 1].consumed..].to_vec();
@@ -88,8 +90,7 @@ impl Reader {
 
     /// Hands over the rows so far.
     pub fn take(&mut self) -> Table {
-        let empty = Table { columns: vec![Column::default(); self.layout.width], ..Table::default() };
-        std::mem::replace(&mut self.table, empty)
+        Table { columns: self.columns.iter_mut().map(Filling::take).collect(), ..std::mem::take(&mut self.table) }
     }
 
     fn count_rows(&mut self, piece: &Piece) -> Result<()> {
@@ -121,6 +122,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::log::columns::NO_ROW;
 
     fn read(text: &[u8], block: usize) -> Result<Table> {
         let mut reader = Reader::new(Layout { separator: b',', width: 2, header: b"x,y".into() }, 1);
@@ -129,8 +131,7 @@ mod tests {
     }
 
     fn cells(column: &Column) -> Vec<&str> {
-        let words: Vec<_> = [&b""[..]].into_iter().chain(column.words().iter()).collect();
-        column.codes.iter().map(|&code| str::from_utf8(words[code as usize]).unwrap()).collect()
+        column.codes.iter().map(|&code| if code == NO_ROW { "" } else { column.words.value(code as usize) }).collect()
     }
 
     #[test]

@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use super::MAX_ATTRIBUTES;
+use crate::log::too_many_events;
 use crate::{Error, Result};
 
 /// How to read the values of a [`Column`].
@@ -82,8 +83,7 @@ impl Columns {
     }
 
     pub(super) fn add_rows(&mut self, count: u32) -> Result<()> {
-        let too_many = || Error::Limit("the log has too many events to hold at once; stream it".into());
-        self.rows = self.rows.checked_add(count).ok_or_else(too_many)?;
+        self.rows = self.rows.checked_add(count).ok_or_else(too_many_events)?;
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 //! A block is cut at the end tags of cases, and the pieces are parsed in parallel, each on the guess that it starts
 //! between two cases. Where the guess was wrong, as after a cut inside a comment, the piece is parsed again in turn.
 
+mod arrays;
 mod columns;
 mod parser;
 mod tags;
@@ -10,7 +11,7 @@ mod tags;
 use memchr::memmem;
 use rayon::prelude::*;
 
-pub use columns::{Column, Columns, Content, Kind};
+pub use columns::{Columns, Content};
 use parser::Parser;
 
 use crate::{Monitor, Result};

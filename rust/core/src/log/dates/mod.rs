@@ -1,9 +1,16 @@
 //! Dates as people and programs write them. Only the order of day, month and year has to be known.
 
+mod scanner;
+
+use arrow_array::{Array, ArrayRef, StringViewArray};
+use chrono::NaiveDate;
 use rayon::prelude::*;
 
-use super::Texts;
-use super::cases::NO_TIME;
+use scanner::{Scanner, number};
+
+use super::columns::{NO_TIME, instants};
+use super::texts::text;
+use crate::{Monitor, Result};
 
 /// Which field of a date comes first. A month that is spelled out may stand first or second in any order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,9 +68,18 @@ const ZONES: [(&str, i64); 15] = [
 const SECOND: i64 = 1_000_000_000;
 const HOUR: i64 = 3600 * SECOND;
 
-/// The microseconds and nanoseconds of each text, with [`NO_TIME`] for one that is not a date in this order.
-pub fn parse_all(texts: &Texts, order: Order) -> (Vec<i64>, Vec<u16>) {
-    texts.par_iter().map(|text| parse(text, order).map_or((NO_TIME, 0), |moment| (moment.micros, moment.nanos))).unzip()
+/// The instant of each text, with a null for one that is not a date in this order.
+pub fn parse_all(texts: &StringViewArray, order: Order, monitor: &Monitor) -> Result<ArrayRef> {
+    const SHARE: usize = 4096;
+    let (mut micros, mut nanos) = (vec![0; texts.len()], vec![0; texts.len()]);
+    micros.par_chunks_mut(SHARE).zip(nanos.par_chunks_mut(SHARE)).enumerate().try_for_each(|(index, slots)| {
+        for ((micros, nanos), row) in slots.0.iter_mut().zip(slots.1).zip(index * SHARE..) {
+            let moment = parse(text(texts, row).as_bytes(), order);
+            (*micros, *nanos) = moment.map_or((NO_TIME, 0), |moment| (moment.micros, moment.nanos));
+        }
+        monitor.check()
+    })?;
+    Ok(instants(micros, &nanos))
 }
 
 /// The instant that `text` names: a date, then optionally a time of day and a zone.
@@ -105,21 +121,11 @@ impl Field {
 
 /// Days since 1970 in the Gregorian calendar.
 fn days(year: i64, month: i64, day: i64) -> Option<i64> {
-    const BEFORE_MONTH: [i64; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let before =
-        |month: i64| Some(BEFORE_MONTH.get(usize::try_from(month - 1).ok()?)? + i64::from(is_leap && month > 2));
-    let (first, next) = (before(month)?, before(month + 1)?);
-    let past = year - 1;
-    let before_year = past * 365 + past / 4 - past / 100 + past / 400 - 719_162;
-    (year > 0 && (1..=next - first).contains(&day)).then_some(before_year + first + day - 1)
+    let date = NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32).filter(|_| year > 0)?;
+    Some(date.to_epoch_days().into())
 }
 
-/// The text that is still to be read.
-#[derive(Clone, Copy)]
-struct Scanner<'a>(&'a [u8]);
-
-impl<'a> Scanner<'a> {
+impl Scanner<'_> {
     /// Days since 1970, and nanoseconds from that midnight in UTC.
     fn date_then_time(&mut self, order: Order) -> Option<(i64, i64)> {
         self.attempt(|scanner| {
@@ -234,59 +240,11 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The position, from one, of the name that the next three or more letters begin.
-    fn name(&mut self, names: &[&str]) -> Option<i64> {
-        let word = Some(self.take(u8::is_ascii_alphabetic)).filter(|word| word.len() >= 3)?;
-        let begins =
-            |name: &&str| name.as_bytes().get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word));
-        names.iter().position(begins).map(|index| index as i64 + 1)
-    }
-
-    fn fixed(&mut self, count: usize) -> Option<i64> {
-        let digits = self.0.get(..count).filter(|digits| digits.iter().all(u8::is_ascii_digit))?;
-        self.0 = &self.0[count..];
-        Some(number(digits))
-    }
-
     fn separators(&mut self) {
         if self.take(|byte| b"-/., ".contains(byte)).is_empty() && !self.literal("年") {
             self.literal("月");
         }
     }
-
-    fn spaces(&mut self) {
-        while self.one_of(b" \t\r\n") || self.literal("\u{a0}") || self.literal("\u{202f}") {}
-    }
-
-    #[inline]
-    fn one_of(&mut self, bytes: &[u8]) -> bool {
-        let found = self.0.first().is_some_and(|first| bytes.iter().any(|byte| byte == first));
-        self.0 = &self.0[usize::from(found)..];
-        found
-    }
-
-    #[inline]
-    fn literal(&mut self, text: &str) -> bool {
-        self.0.strip_prefix(text.as_bytes()).map(|rest| self.0 = rest).is_some()
-    }
-
-    #[inline]
-    fn take(&mut self, wanted: impl Fn(&u8) -> bool) -> &'a [u8] {
-        let (taken, rest) = self.0.split_at(self.0.iter().take_while(|byte| wanted(byte)).count());
-        self.0 = rest;
-        taken
-    }
-
-    /// Runs `read`, and steps back if it fails.
-    #[inline]
-    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        read(&mut ahead).inspect(|_| *self = ahead)
-    }
-}
-
-fn number(digits: &[u8]) -> i64 {
-    digits.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'))
 }
 
 #[cfg(test)]
