@@ -15,6 +15,7 @@ from procmine import (
     PetriNet,
     ProcessModel,
     check,
+    example_log,
     read_log,
     token_replay,
 )
@@ -193,3 +194,13 @@ def test_counts_that_would_overflow_a_score_are_refused():
         EventLog.from_variants({("a", "b") * 2400: 2**52})
     result = check(EventLog.from_variants({("a",) + ("x",) * 9000: 10**10}), sequence("a"))
     assert result.deviations["occurrences"].to_list() == [9000 * 10**10]
+
+
+def test_what_a_log_gives_can_be_passed_back():
+    log, model = example_log(100), PetriNet([("Submit application", "p", "q")])
+    running = log.filter(running=True)
+    assert check(log, model, running_until=True).running_cases == len(running) > 0
+    result = check(log, model, running=running.cases)
+    assert result.running_cases == len(running)
+    variant = log.variants()["variant"][0]
+    assert result.alignment(variant).trace == tuple(variant)

@@ -1,6 +1,6 @@
 """`check`, and what it finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from html import escape
@@ -16,13 +16,12 @@ from procmine._forking import require_threads
 from procmine._progress import Progress
 from procmine.errors import LimitError, OptionError
 from procmine.logs import EventLog
-from procmine.logs.filters import Names
 from procmine.models import PetriNet, ProcessModel
 
 from .alignment import Alignment
 from .deviations import Moves
 from .notes import on_cases, on_names
-from .subject import Model, Running, Subject
+from .subject import Finals, Model, Running, Subject
 from .tokens import TokenReplay
 
 _OTHER_TIES, _OVER_BUDGET = 1, 2
@@ -33,7 +32,7 @@ def check(
     model: Model,
     *,
     running: Running = False,
-    running_until: Names | None = None,
+    running_until: Finals = None,
     method: Literal["auto", "search"] = "auto",
     max_states: int = MAX_STATES,
     max_memory: int = MAX_MEMORY,
@@ -42,9 +41,10 @@ def check(
     """Align every case of `log` with `model`, which may be unsound or unbounded but must have a complete run.
 
     Args:
-        running: The cases that are still running, as ids or a log, or True for all. Such a case only has to be the
-            start of a run, so being unfinished is no deviation.
-        running_until: Instead, take a case for running if it has reached none of these activities.
+        running: The cases that are still running, as ids, a log or a table with `case`, or True for all. Such a case
+            only has to be the start of a run, so being unfinished is no deviation.
+        running_until: Instead, take a case for running if it has reached none of these activities. True stands for
+            `log.final_activities()`.
         method: "search" treats even a small model as one whose states are too many to list. The costs are the same.
         max_states: The states that the search may visit for one case. A case that needs more is marked `over_budget`.
             The work for the whole log is bounded in proportion.
@@ -229,10 +229,10 @@ class ConformanceResult:
         """For each activity of the log or the model, how often it was matched, inserted and skipped."""
         return self._moves.per_activity()
 
-    def alignment(self, case: str | Sequence[str]) -> Alignment:
+    def alignment(self, case: str | Iterable[str]) -> Alignment:
         """The alignment of the case with this id, or of the variant with this list of activities."""
-        if isinstance(case, Sequence) and not isinstance(case, str):
-            name, row = None, self._subject.row_of_variant(case)
+        if isinstance(case, Iterable) and not isinstance(case, str):
+            name, row = None, self._subject.row_of_variant(list(case))
         else:
             name, row = str(case), self._subject.row_of_id(case)
         if self._status[row] == _OVER_BUDGET:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -20,7 +20,8 @@ from procmine.logs.filters import Names
 from procmine.models import PetriNet, ProcessModel
 
 Model: TypeAlias = ProcessModel | PetriNet
-Running: TypeAlias = bool | str | Iterable[str] | EventLog
+Running: TypeAlias = bool | str | Iterable[str] | EventLog | pl.DataFrame
+Finals: TypeAlias = Names | Literal[True] | None
 
 _UNLIMITED = 2**31
 
@@ -48,7 +49,7 @@ class Subject:
         log: EventLog,
         model: Model,
         running: Running,
-        running_until: Names | None,
+        running_until: Finals,
         max_states: int = MAX_STATES,
         max_memory: int = MAX_MEMORY,
     ) -> Self:
@@ -59,7 +60,10 @@ class Subject:
         if running_until is not None:
             if running is not False:
                 raise OptionError("give either running or running_until, not both")
-            finals = filters.marked(variants, running_until, sorted({*log.activities, *net.activities}))
+            names = log.final_activities() if running_until is True else running_until
+            if running_until is True and not names:
+                raise OptionError("no activity seems to finish a case; name those that do with running_until=")
+            finals = filters.marked(variants, names, sorted({*log.activities, *net.activities}))
             counts = counts * ~variants.containing(finals)
         elif isinstance(running, bool):
             counts = counts * running
@@ -127,11 +131,15 @@ class Subject:
         return table.sort("cases", descending=True, maintain_order=True)
 
 
-def _case_mask(log: EventLog, names: str | Iterable[str] | EventLog) -> NDArray[np.bool_]:
+def _case_mask(log: EventLog, names: str | Iterable[str] | EventLog | pl.DataFrame) -> NDArray[np.bool_]:
     """For each case of the log, whether it is named. An unknown name is an error."""
     ids = log._cases.cases["case"]
     if isinstance(names, EventLog):
-        names = names.cases["case"].to_list()
+        names = names.cases
+    if isinstance(names, pl.DataFrame):
+        if "case" not in names.columns:
+            raise OptionError(f"a table of cases needs a column 'case'; it has {listing(names.columns)}")
+        names = names["case"].to_list()
     wanted = pl.Series(list(map(str, as_list(names))), dtype=pl.String)
     if len(unknown := wanted.filter(~wanted.is_in(ids.implode()))):
         raise OptionError(f"the log has no case {listing(unknown, 3)}; its first are {listing(ids.head(3))}")

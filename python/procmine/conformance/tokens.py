@@ -9,9 +9,8 @@ import polars as pl
 from procmine._defaults import MAX_MEMORY, MAX_STATES
 from procmine._progress import Progress
 from procmine.logs import EventLog
-from procmine.logs.filters import Names
 
-from .subject import Model, Running, Subject
+from .subject import Finals, Model, Running, Subject
 
 _COUNTS = ["missing", "remaining", "consumed", "produced"]
 
@@ -66,7 +65,7 @@ def token_replay(
     model: Model,
     *,
     running: Running = False,
-    running_until: Names | None = None,
+    running_until: Finals = None,
     max_states: int = MAX_STATES,
     max_memory: int = MAX_MEMORY,
     progress: Progress | None = None,

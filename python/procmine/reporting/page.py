@@ -12,7 +12,7 @@ from procmine._files import StrPath, as_path, replacing
 from procmine._inputs import variants_of
 from procmine._progress import Progress
 from procmine._text import count
-from procmine.conformance.subject import Model, net_of
+from procmine.conformance.subject import Finals, Model, net_of
 from procmine.discovery import MoDProM, ParetoFront
 from procmine.errors import OptionError
 from procmine.logs import EventLog
@@ -35,7 +35,7 @@ def report(
     outcome: str | OutcomePredictor | None = None,
     decided_by: Names | None = None,
     attributes: Names = (),
-    running_until: Names | None = None,
+    running_until: Finals = None,
     title: str | None = None,
     progress: Progress | None = None,
 ) -> Path:
@@ -47,7 +47,8 @@ def report(
         outcome: An activity, or a fitted predictor of one. The running cases are ranked by their chance of it.
         decided_by, attributes: As for `OutcomePredictor.fit`, if `outcome` is an activity.
         running_until: The activities that finish a case. A case with none of them is only ranked by `outcome`, and is
-            left out of the rest, where it would count as short and as deviating.
+            left out of the rest, where it would count as short and as deviating. True stands for
+            `log.final_activities()`.
         title: The heading. By default it names the log's file.
         progress: Called now and then with the steps done and the steps in all of the search.
     """
