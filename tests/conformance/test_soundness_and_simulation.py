@@ -76,3 +76,11 @@ def test_simulation_refuses_what_it_cannot_do():
     for options in ({"cases": 0}, {"noise": 1.5}, {"noise": float("nan")}, {"seed": -1}):
         with pytest.raises(OptionError, match=next(iter(options))):
             simulate(COUNTER, **options)
+
+
+def test_heavy_arcs_are_decided():
+    weight = 100_000
+    rows = [("split", "start", {"p": weight}), ("double", "p", {"q": 2}), ("join", {"q": 2 * weight}, "end")]
+    assert soundness(PetriNet(rows))
+    leaking = PetriNet([*rows[:2], ("leak", {"q": 2 * weight}, {"q": 2 * weight, "r": 1})], final_marking="r")
+    assert soundness(leaking).flaw == "unbounded"

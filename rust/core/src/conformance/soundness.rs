@@ -68,8 +68,9 @@ struct Origin {
     parent: Marking,
     transition: TransitionIndex,
     tokens: u64,
-    /// The most tokens in any marking on the way here.
-    most_tokens: u64,
+    depth: u32,
+    /// The tokens that a later marking must pass to set a record.
+    record: u64,
 }
 
 struct Graph<'a> {
@@ -82,7 +83,7 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(markings: Markings<'a>) -> Self {
         let tokens = total(markings.tokens(Markings::INITIAL));
-        let root = Origin { parent: Markings::INITIAL, transition: 0, tokens, most_tokens: tokens };
+        let root = Origin { parent: Markings::INITIAL, transition: 0, tokens, depth: 0, record: tokens };
         Self { markings, origins: vec![root], edges: Vec::new() }
     }
 
@@ -138,8 +139,11 @@ impl<'a> Graph<'a> {
     /// Records a new marking, and looks for a smaller one on the way to it. An endless path sets endlessly many
     /// records for its number of tokens, and two of those are comparable, so it is enough to look at each record.
     fn reach(&mut self, marking: Marking, parent: Marking, transition: TransitionIndex) -> Option<Flaw> {
-        let (tokens, record) = (total(self.markings.tokens(marking)), self.origins[parent as usize].most_tokens);
-        self.origins.push(Origin { parent, transition, tokens, most_tokens: record.max(tokens) });
+        let (tokens, Origin { depth, record, .. }) =
+            (total(self.markings.tokens(marking)), self.origins[parent as usize]);
+        // A look walks the whole way back, so on a long way records must lie further apart.
+        let next_record = if tokens > record { tokens + u64::from(depth / 256) } else { record };
+        self.origins.push(Origin { parent, transition, tokens, depth: depth + 1, record: next_record });
         if tokens <= record {
             return None;
         }
