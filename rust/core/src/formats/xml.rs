@@ -5,12 +5,15 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::errors::IllFormedError;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesRef, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use crate::{Error, Result};
+
+const BYTES_PER_ELEMENT: usize = 64;
 
 /// The text of a file, in the encoding that its byte order mark or else its declaration names.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
@@ -51,22 +54,27 @@ impl<'a> Document<'a> {
             Some('<') => {}
             Some(_) => return Err(Error::Model("it is not XML, so neither PNML nor BPMN 2.0".into())),
         }
-        let mut document = Self { source, records: Vec::new(), attributes: Vec::new() };
+        // Growing these would take a tenth of the time.
+        let expected = source.len() / BYTES_PER_ELEMENT;
+        let mut document =
+            Self { source, records: Vec::with_capacity(expected), attributes: Vec::with_capacity(expected) };
         let mut reader = Reader::from_str(source);
         let mut open: Vec<usize> = Vec::new();
         loop {
             let offset = reader.buffer_position() as usize;
-            let event = reader.read_event().map_err(|error| {
-                let at_end = reader.buffer_position() as usize + 1 >= source.len();
-                match error {
-                    quick_xml::Error::Syntax(_) if at_end => document.cut_off(),
-                    _ => document.malformed(offset, error),
-                }
-            })?;
+            let event = reader.read_event().map_err(|error| document.broken(&reader, error))?;
             let text = match event {
                 Event::Start(ref tag) | Event::Empty(ref tag) => {
                     if open.is_empty() && !document.records.is_empty() {
                         return Err(document.malformed(offset, "there is a second root element"));
+                    }
+                    // Most of a file only says how it is drawn.
+                    let is_drawing = matches!(local(tag.name().into_inner()), "graphics" | "BPMNDiagram");
+                    if is_drawing && !open.is_empty() {
+                        if matches!(event, Event::Start(_)) {
+                            reader.read_to_end(tag.name()).map_err(|error| document.broken(&reader, error))?;
+                        }
+                        continue;
                     }
                     if matches!(event, Event::Start(_)) {
                         open.push(document.records.len());
@@ -104,9 +112,7 @@ impl<'a> Document<'a> {
         let tag =
             self.source.get(offset + 1..offset + 1 + length).ok_or_else(|| self.malformed(offset, "stray text"))?;
         let (name, first) = (local(&tag[..name_length]), self.attributes.len());
-        // Most attributes of a file only say how it is drawn.
-        let is_drawing = matches!(name, "position" | "dimension" | "offset" | "fill" | "Bounds" | "waypoint");
-        for attribute in Attributes::new(tag, if is_drawing { tag.len() } else { name_length }).with_checks(false) {
+        for attribute in Attributes::new(tag, name_length).with_checks(false) {
             let attribute = attribute.map_err(|error| self.malformed(offset, error))?;
             let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|e| self.malformed(offset, e))?;
             self.attributes.push((attribute.key.into_inner(), value));
@@ -123,6 +129,16 @@ impl<'a> Document<'a> {
     fn malformed(&self, offset: usize, cause: impl Display) -> Error {
         let cause: String = cause.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
         Error::Model(format!("its XML is malformed at line {}: {cause}", self.line(offset)))
+    }
+
+    fn broken(&self, reader: &Reader<&[u8]>, error: quick_xml::Error) -> Error {
+        let at_end = reader.buffer_position() as usize + 1 >= self.source.len();
+        match error {
+            quick_xml::Error::Syntax(_) | quick_xml::Error::IllFormed(IllFormedError::MissingEndTag(_)) if at_end => {
+                self.cut_off()
+            }
+            _ => self.malformed(reader.error_position() as usize, error),
+        }
     }
 
     fn cut_off(&self) -> Error {
