@@ -3,6 +3,7 @@
 import random
 import signal
 import time
+from functools import reduce
 
 import pytest
 
@@ -46,6 +47,27 @@ def test_the_search_agrees_with_rows_of_every_width(branches, length, events):
     assert search.standard_ties
     assert rows.variants.equals(search.variants)
     assert rows.precision == search.precision
+
+
+def optional_loops(branches):
+    """Many markings that differ only by silent moves, and so a graph that several threads list."""
+    loops = [
+        ("or", None, ("loop", ("then", f"a{branch}", ("or", f"b{branch}", None)), None)) for branch in range(branches)
+    ]
+    return net_of_tree(("then", "start", reduce(lambda left, right: ("and", left, right), loops)))
+
+
+@pytest.mark.parametrize("running", [False, True])
+@pytest.mark.parametrize("noise", [0, 0.01, 0.5])
+def test_the_search_agrees_however_many_cases_fit(noise, running):
+    net = optional_loops(5)
+    log = simulate(net, 700, noise=noise, max_length=14)
+    rows, search = check(log, net, running=running), check(log, net, running=running, method="search")
+    assert rows.variants["cost"].equals(search.variants["cost"])
+    if not running:
+        assert rows.variants.equals(search.variants)
+        assert rows.precision == search.precision
+        assert rows.firings.equals(search.firings)
 
 
 def test_a_very_long_case():
@@ -113,7 +135,7 @@ def digest():
     """Everything about a few nets whose rows are 1 to 20 blocks wide, in bytes and in wider lanes."""
     looped = net_of_tree(("loop", ("and", ("or", "a", ("then", "b", "c")), ("loop", "d", "e")), "f"))
     parts = []
-    for net in (looped, parallel(3, 3), parallel(3, 5), parallel(4, 4), parallel(12)):
+    for net in (looped, parallel(3, 3), parallel(3, 5), parallel(4, 4), parallel(12), optional_loops(5)):
         for log in (simulate(net, 300, noise=0.5), shuffled_log(net, 3, 300 if net.arcs < 50 else 9)):
             result = check(log, net)
             parts += [result.fitness, result.precision, result.variants.rows(), result.deviations.rows()]

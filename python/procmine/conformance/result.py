@@ -88,7 +88,7 @@ class ConformanceResult:
 
     @cached_property
     def _moves(self) -> Moves:
-        return Moves(self._subject, *self._aligned.moves())
+        return Moves(self._subject, *self._subject.core.moves(self._aligned))
 
     def _cases_in(self, rows: NDArray[np.bool_]) -> int:
         return int(self._subject.cases[rows].sum())

@@ -51,6 +51,15 @@ impl Check {
         self.0.pooled_fitness(&aligned.0)
     }
 
+    fn moves<'py>(&self, py: Python<'py>, aligned: &Aligned) -> (Array<'py, u8>, Array<'py, u16>, Array<'py, i64>) {
+        let moves = self.0.moves(&aligned.0);
+        (
+            PyArray1::from_iter(py, moves.items().iter().map(|step| step.kind as u8)),
+            PyArray1::from_iter(py, moves.items().iter().map(|step| step.activity)),
+            PyArray1::from_iter(py, moves.offsets().iter().map(|&offset| offset as i64)),
+        )
+    }
+
     fn precision(&self, py: Python<'_>, aligned: &Aligned) -> PyResult<f64> {
         run(py, None, |monitor| self.0.precision(&aligned.0, monitor))
     }
@@ -88,15 +97,6 @@ impl Aligned {
 
     fn status<'py>(&self, py: Python<'py>) -> Array<'py, u8> {
         PyArray1::from_iter(py, self.0.status.iter().map(|&status| status as u8))
-    }
-
-    fn moves<'py>(&self, py: Python<'py>) -> (Array<'py, u8>, Array<'py, u16>, Array<'py, i64>) {
-        let moves = self.0.moves.items();
-        (
-            PyArray1::from_iter(py, moves.iter().map(|step| step.kind as u8)),
-            PyArray1::from_iter(py, moves.iter().map(|step| step.activity)),
-            PyArray1::from_iter(py, self.0.moves.offsets().iter().map(|&offset| offset as i64)),
-        )
     }
 }
 

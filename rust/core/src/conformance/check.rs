@@ -1,9 +1,8 @@
 //! A log and a net, prepared for the measures that compare them.
 
 use super::Budget;
-use super::aligned::Method;
+use super::aligning::Method;
 use super::explore::{Alphabet, IndexedNet, Language, Meter, Routes};
-use super::sequences::Sequences;
 use crate::log::{Activity, Variants};
 use crate::model::net::PetriNet;
 use crate::{Error, Monitor, Result};
@@ -11,10 +10,14 @@ use crate::{Error, Monitor, Result};
 /// The traces of a log and a net over one alphabet. Its rows are the variants that have finished cases, in order, and
 /// then those that have running ones.
 pub struct Check {
-    activities: Vec<String>,
+    /// The variants, in the codes of that alphabet.
+    log: Variants,
+    variant_of_row: Vec<u32>,
+    /// The events of all rows, and of the longest.
+    pub(super) events: usize,
+    pub(super) longest: usize,
     pub(super) net: IndexedNet,
     pub(super) routes: Routes,
-    pub(super) traces: Sequences<Activity>,
     pub(super) cases: Vec<u64>,
     pub(super) first_running: usize,
     pub(super) budget: Budget,
@@ -31,33 +34,35 @@ impl Check {
             return Err(Error::Option("the running cases do not match the log".into()));
         }
         let alphabet = Alphabet::new(net, log.activities())?;
-        let recode: Vec<Activity> = log.activities().iter().map(|name| alphabet.code(name)).collect();
         let unfinished = |variant: usize| running.get(variant).copied().unwrap_or(0);
         let finished = log.counts().iter().enumerate().map(|(variant, cases)| (variant, cases - unfinished(variant)));
-        let mut rows: Vec<(usize, u64)> = finished.filter(|row| row.1 > 0).collect();
-        let first_running = rows.len();
-        rows.extend(running.iter().copied().enumerate().filter(|row| row.1 > 0));
-        let traces = rows.iter().map(|row| log.trace(row.0).iter().map(|&code| recode[code as usize])).collect();
-        let (cases, net) = (rows.iter().map(|row| row.1).collect(), IndexedNet::new(net, &alphabet));
-        Ok(Self {
-            activities: alphabet.names(),
-            routes: Routes::silent(&net),
-            net,
-            traces,
-            cases,
-            first_running,
-            budget,
-        })
+        let (mut variant_of_row, mut cases) = (Vec::with_capacity(log.len()), Vec::with_capacity(log.len()));
+        let (mut events, mut longest) = (0, 0);
+        let mut add = |(variant, count): (usize, u64)| {
+            variant_of_row.push(variant as u32);
+            cases.push(count);
+            (events, longest) = (events + log.trace(variant).len(), longest.max(log.trace(variant).len()));
+        };
+        let first_running = finished.filter(|row| row.1 > 0).map(&mut add).count();
+        running.iter().copied().enumerate().filter(|row| row.1 > 0).for_each(add);
+        let (log, net) = (log.over(alphabet.names()), IndexedNet::new(net, &alphabet));
+        let routes = Routes::silent(&net);
+        Ok(Self { log, variant_of_row, events, longest, net, routes, cases, first_running, budget })
     }
 
     /// The activities of the log and the net together, which the codes of moves index.
     pub fn activities(&self) -> &[String] {
-        &self.activities
+        self.log.activities()
     }
 
     /// The cases of each row.
     pub fn cases(&self) -> &[u64] {
         &self.cases
+    }
+
+    #[inline]
+    pub(super) fn trace(&self, row: usize) -> &[Activity] {
+        self.log.trace(self.variant_of_row[row] as usize)
     }
 
     pub(super) fn is_running(&self, row: usize) -> bool {
@@ -66,7 +71,7 @@ impl Check {
 
     /// The limits of one of `parts` that may run at once.
     pub(super) fn meter<'a>(&self, parts: usize, monitor: &'a Monitor) -> Meter<'a> {
-        self.budget.meter(parts, self.traces.items().len() / parts, monitor)
+        self.budget.meter(parts, self.events / parts, monitor)
     }
 
     pub(super) fn language<'a>(&'a self, meter: &'a Meter<'a>) -> Language<'a> {

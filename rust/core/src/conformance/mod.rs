@@ -1,6 +1,7 @@
 //! Holding a log against a model.
 
 mod aligned;
+mod aligning;
 mod check;
 mod explore;
 pub mod kernel;
@@ -13,7 +14,8 @@ pub mod simulation;
 pub mod soundness;
 mod tokens;
 
-pub use aligned::{Aligned, Method, Status};
+pub use aligned::{Aligned, Status};
+pub use aligning::Method;
 pub use check::{Check, Scores, score, simplicity};
 pub use tokens::TokenCounts;
 
@@ -23,6 +25,15 @@ use explore::{Meter, WORK_PER_STATE};
 /// A part of a log may take the work of this many cases that use up their states, and one more for so many events.
 const HARD_CASES: usize = 30;
 const EVENTS_PER_HARD_CASE: usize = 5000;
+
+/// The cases are taken in at most this many parts, whatever the threads, so that each meets the same caches and limits.
+const PARTS: usize = 4;
+
+/// The parts for cases that are only followed. Each part works out the net's behaviour for itself, and that is most
+/// of the work, so more than two gain little.
+fn parts_to_follow(cases: usize) -> usize {
+    if cases < 400 { 1 } else { 2 }
+}
 
 /// The bounds on the work for one log and one net.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

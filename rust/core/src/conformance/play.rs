@@ -1,8 +1,11 @@
 //! Finding the transitions, silent ones included, that play a sequence of activities.
 
+use rayon::prelude::*;
+
 use super::aligned::Aligned;
 use super::check::Check;
 use super::explore::{Goal, Marking, Markings, Meter, Step, Steps, TransitionIndex, with_cache};
+use super::parts_to_follow;
 use super::sequences::common_prefix;
 use crate::log::Activity;
 use crate::{Monitor, Result};
@@ -93,14 +96,17 @@ impl Check {
     /// How often each transition fires when the aligned run of every case is played on the net.
     pub fn firings(&self, aligned: &Aligned, monitor: &Monitor) -> Result<Vec<u64>> {
         let (runs, rows) = self.runs(aligned);
-        let meter = &self.meter(1, monitor);
-        let player = || Player::new(self, meter);
-        let plays = with_cache(&rows, player, |player, &row| player.play(runs.get(row), !self.is_running(row)));
-        let mut firings = vec![0; self.net.transitions.len()];
-        for (played, &row) in plays.zip(&rows) {
-            played?.transitions.iter().for_each(|&transition| firings[transition as usize] += self.cases[row]);
-        }
-        Ok(firings)
+        let (count, none) = (parts_to_follow(rows.len()), || vec![0; self.net.transitions.len()]);
+        let parts = rows.par_chunks(rows.len().div_ceil(count).max(1)).map(|rows| {
+            let (meter, mut firings) = (&self.meter(count, monitor), none());
+            let player = || Player::new(self, meter);
+            let plays = with_cache(rows, player, |player, &row| player.play(runs.get(row), !self.is_running(row)));
+            for (played, &row) in plays.zip(rows) {
+                played?.transitions.iter().for_each(|&transition| firings[transition as usize] += self.cases[row]);
+            }
+            Ok(firings)
+        });
+        parts.try_reduce(none, |first, second| Ok(first.iter().zip(second).map(|(a, b)| a + b).collect()))
     }
 
     /// 1 − the mean over visible transitions of 1 / √`firings`, where one that never fires counts 1.

@@ -3,6 +3,7 @@
 
 use rayon::prelude::*;
 
+use super::PARTS;
 use super::check::Check;
 use super::explore::{Goal, TransitionIndex, total, with_cache};
 use super::play::Player;
@@ -12,7 +13,6 @@ use crate::{Monitor, Result};
 /// Once a token was missing, silent transitions are tried only as far as this many markings.
 const MOST_VISITS: usize = 200;
 
-const PARTS: usize = 4;
 const FEWEST_PER_PART: usize = 200;
 
 /// The tokens of one case. The initial marking counts as produced, and the final one as consumed.
@@ -44,7 +44,7 @@ impl Check {
     }
 
     fn replay_row(&self, player: &mut Player, row: usize) -> Result<TokenCounts> {
-        let (net, trace, finished) = (&self.net, self.traces.get(row), !self.is_running(row));
+        let (net, trace, finished) = (&self.net, self.trace(row), !self.is_running(row));
         let known: Vec<Activity> = trace.iter().copied().filter(|&a| !net.labelled[a as usize].is_empty()).collect();
         let unknown = (trace.len() - known.len()) as u64;
         let played = player.play(&known, finished)?;

@@ -20,10 +20,28 @@ pub const MAX_ACTIVITIES: usize = 10_000;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Variants {
     activities: Arc<[String]>,
+    traces: Arc<Traces>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Traces {
     events: Vec<Activity>,
     offsets: Vec<usize>,
     shared_prefixes: Vec<u32>,
     counts: Vec<u64>,
+}
+
+impl Traces {
+    fn empty() -> Self {
+        Self { events: Vec::new(), offsets: vec![0], shared_prefixes: Vec::new(), counts: Vec::new() }
+    }
+
+    fn push(&mut self, trace: impl Iterator<Item = Activity>, shared_prefix: usize, count: u64) {
+        self.events.extend(trace);
+        self.offsets.push(self.events.len());
+        self.shared_prefixes.push(shared_prefix as u32);
+        self.counts.push(count);
+    }
 }
 
 impl Variants {
@@ -61,20 +79,20 @@ impl Variants {
     pub fn recounted(&self, counts: &[u64], monitor: &Monitor) -> Result<(Self, Vec<u32>)> {
         let traces = self.iter().zip(counts).map(|((trace, _), &count)| (if count > 0 { trace } else { &[] }, count));
         let (activities, recode) = sorted_names(&self.activities, traces.clone().map(|(trace, _)| trace))?;
-        let (mut fewer, mut position) = (Self::empty(activities), Vec::with_capacity(self.len()));
+        let (mut fewer, mut position) = (Traces::empty(), Vec::with_capacity(self.len()));
         fewer.events.reserve_exact(traces.clone().map(|(trace, _)| trace.len()).sum());
         // Codes keep their order, and so the traces do.
         let mut shared = 0;
         for (variant, (trace, count)) in traces.enumerate() {
             monitor.check()?;
-            position.push(fewer.len() as u32);
+            position.push(fewer.counts.len() as u32);
             shared = self.shared_prefix(variant).min(shared);
             if count > 0 {
                 fewer.push(trace.iter().map(|&code| recode[code as usize]), shared, count);
                 shared = usize::MAX;
             }
         }
-        Ok((fewer, position))
+        Ok((Self { activities, traces: fewer.into() }, position))
     }
 
     /// The variants with only the activities whose codes are `kept`, and where each went.
@@ -89,7 +107,8 @@ impl Variants {
             }
             offsets.push(end);
         }
-        let traces = offsets.windows(2).zip(&self.counts).map(|(span, &count)| (&events[span[0]..span[1]], count));
+        let traces =
+            offsets.windows(2).zip(&self.traces.counts).map(|(span, &count)| (&events[span[0]..span[1]], count));
         Self::recoded(&self.activities, traces, monitor)
     }
 
@@ -130,11 +149,21 @@ impl Variants {
         Self::merged(self.activities.clone(), &traces, &Monitor::default()).0
     }
 
+    /// The same traces in the codes of `activities`, which are sorted and include this log's.
+    pub fn over(&self, activities: Vec<String>) -> Self {
+        let mut log = Self { activities: activities.into(), traces: self.traces.clone() };
+        if !log.activities.starts_with(&self.activities) {
+            let recode: Vec<Activity> = self.activities.iter().filter_map(|name| log.code(name)).collect();
+            Arc::make_mut(&mut log.traces).events.iter_mut().for_each(|code| *code = recode[*code as usize]);
+        }
+        log
+    }
+
     /// Sorts and merges `traces`, and says where each went. Once the job is cancelled, the result is of no use.
     fn merged(activities: Arc<[String]>, traces: &[(&[Activity], u64)], monitor: &Monitor) -> (Self, Vec<u32>) {
         let mut order: Vec<usize> = (0..traces.len()).collect();
         order.par_sort_unstable_by(|&a, &b| monitor.check().map_or(Ordering::Equal, |()| traces[a].0.cmp(traces[b].0)));
-        let (mut merged, mut position) = (Self::empty(activities), vec![0; traces.len()]);
+        let (mut merged, mut position) = (Traces::empty(), vec![0; traces.len()]);
         let mut previous: Option<&[Activity]> = None;
         for index in order.into_iter().take_while(|_| monitor.check().is_ok()) {
             let (trace, count) = traces[index];
@@ -143,22 +172,11 @@ impl Variants {
                 merged.push(trace.iter().copied(), shared, 0);
                 previous = Some(trace);
             }
-            let last = merged.len() - 1;
+            let last = merged.counts.len() - 1;
             merged.counts[last] += count;
             position[index] = last as u32;
         }
-        (merged, position)
-    }
-
-    fn empty(activities: Arc<[String]>) -> Self {
-        Self { activities, events: Vec::new(), offsets: vec![0], shared_prefixes: Vec::new(), counts: Vec::new() }
-    }
-
-    fn push(&mut self, trace: impl Iterator<Item = Activity>, shared_prefix: usize, count: u64) {
-        self.events.extend(trace);
-        self.offsets.push(self.events.len());
-        self.shared_prefixes.push(shared_prefix as u32);
-        self.counts.push(count);
+        (Self { activities, traces: merged.into() }, position)
     }
 
     /// The activity names, sorted by code point.
@@ -173,40 +191,40 @@ impl Variants {
 
     /// The number of variants.
     pub fn len(&self) -> usize {
-        self.counts.len()
+        self.traces.counts.len()
     }
 
     /// Whether the log has no case.
     pub fn is_empty(&self) -> bool {
-        self.counts.is_empty()
+        self.traces.counts.is_empty()
     }
 
     /// The events of one variant.
     #[inline]
     pub fn trace(&self, variant: usize) -> &[Activity] {
-        &self.events[self.offsets[variant]..self.offsets[variant + 1]]
+        &self.traces.events[self.traces.offsets[variant]..self.traces.offsets[variant + 1]]
     }
 
     /// The cases of each variant.
     #[inline]
     pub fn counts(&self) -> &[u64] {
-        &self.counts
+        &self.traces.counts
     }
 
     /// How many leading events a variant has in common with the one before it.
     #[inline]
     pub fn shared_prefix(&self, variant: usize) -> usize {
-        self.shared_prefixes[variant] as usize
+        self.traces.shared_prefixes[variant] as usize
     }
 
     /// Each trace with its cases.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[Activity], u64)> + Clone {
-        (0..self.len()).map(|variant| (self.trace(variant), self.counts[variant]))
+        (0..self.len()).map(|variant| (self.trace(variant), self.traces.counts[variant]))
     }
 
     /// The number of cases.
     pub fn cases(&self) -> u64 {
-        self.counts.iter().sum()
+        self.traces.counts.iter().sum()
     }
 
     /// The number of events over all cases.
@@ -216,7 +234,7 @@ impl Variants {
 
     /// The number of events over all variants, each taken once.
     pub fn steps(&self) -> usize {
-        self.events.len()
+        self.traces.events.len()
     }
 
     /// The number of distinct non-empty prefixes, which the cost of an alignment follows.

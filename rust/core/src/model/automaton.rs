@@ -39,6 +39,17 @@ impl Nfa {
         self.accepting[state as usize]
     }
 
+    /// For each state, whether a run may end there.
+    pub fn accepting(&self) -> &[bool] {
+        &self.accepting
+    }
+
+    /// The edges that are not silent, by their target.
+    pub fn incoming(&self) -> Incoming {
+        let labelled = |from| self.edges(from).iter().filter_map(move |&(label, to)| Some((from, label?, to)));
+        Incoming::new(self.states(), (0..self.states() as State).flat_map(labelled).collect())
+    }
+
     /// The edges that leave `state`, in the order in which they were given.
     pub fn edges(&self, state: State) -> &[(Option<Activity>, State)] {
         &self.edges[span(&self.ends, state)]
@@ -48,6 +59,8 @@ impl Nfa {
     pub fn determinise(&self, max_states: usize, monitor: &Monitor) -> Result<Option<(Automaton, Subsets)>> {
         let words = self.states().div_ceil(64);
         let closures = self.silent_closures(words);
+        let is_closed: Vec<bool> =
+            (0..self.states() as State).map(|state| self.edges(state).iter().all(|edge| edge.0.is_some())).collect();
         let activities = self.edges.iter().filter_map(|edge| edge.0).max().map_or(0, |last| last as usize + 1);
         construct(&closures[..words], activities, max_states, monitor, |subset, successors| {
             let mut accepting = false;
@@ -56,7 +69,11 @@ impl Nfa {
                 for &(label, target) in self.edges(state as State) {
                     // A set that is closed, and holds a state, already holds that state's closure.
                     if let Some(targets) = label.map(|label| successors.by(label)).filter(|set| !holds(set, target)) {
-                        unite(targets, &closures[target as usize * words..][..words]);
+                        if is_closed[target as usize] {
+                            insert(targets, target);
+                        } else {
+                            unite(targets, &closures[target as usize * words..][..words]);
+                        }
                     }
                 }
             }

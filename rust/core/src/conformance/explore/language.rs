@@ -13,7 +13,7 @@ use crate::model::automaton::State;
 type Subset = SmallVec<[Marking; 4]>;
 
 pub struct Language<'a> {
-    pub steps: Steps<'a>,
+    steps: Steps<'a>,
     states: IndexSet<Subset, FxBuildHasher>,
     next: FxHashMap<(State, Activity), Option<State>>,
     targets: Vec<Marking>,
@@ -54,6 +54,12 @@ impl<'a> Language<'a> {
             self.path.push(state);
         }
         Ok(self.followed.len())
+    }
+
+    /// Whether `trace` is a complete run.
+    #[inline]
+    pub fn is_run(&mut self, trace: &[Activity]) -> Result<bool> {
+        Ok(self.follow(trace)? == trace.len() && self.accepts(self.state_after(trace.len()))?)
     }
 
     /// The state after `events` events of the trace that was last followed.

@@ -99,6 +99,15 @@ impl<'a> Markings<'a> {
         self.index.find(hash(tokens), |&known| self.tokens(known) == tokens).copied()
     }
 
+    /// The marking with these `tokens`, which is added if it is new.
+    #[inline]
+    pub fn number(&mut self, tokens: &[(Place, u32)]) -> Result<Marking> {
+        match self.find(tokens) {
+            Some(known) => Ok(known),
+            None => self.check_limits().map(|()| self.push(tokens)),
+        }
+    }
+
     /// The transitions that `marking` enables, in the net's order.
     #[inline]
     pub fn edges(&mut self, marking: Marking) -> Range<Edge> {
@@ -145,10 +154,7 @@ impl<'a> Markings<'a> {
             }
         }
         fired.extend(outputs);
-        let target = match self.find(&fired) {
-            Some(known) => Ok(known),
-            None => self.check_limits().map(|()| self.push(&fired)),
-        };
+        let target = self.number(&fired);
         self.fired = fired;
         target
     }
@@ -161,7 +167,8 @@ impl<'a> Markings<'a> {
 
     /// The edges of `marking` that must be tried on the way to `goal`, which `marking` does not meet.
     /// The sequences that start otherwise only do the same in another order, or do things that can wait.
-    pub fn toward(&mut self, marking: Marking, goal: Goal, routes: &Routes, chosen: &mut Vec<Edge>) {
+    /// Gives the work that choosing them took.
+    pub fn toward(&mut self, marking: Marking, goal: Goal, routes: &Routes, chosen: &mut Vec<Edge>) -> usize {
         let net = self.net;
         let serves = |transition| routes.serves(transition, goal);
         chosen.clear();
@@ -169,9 +176,9 @@ impl<'a> Markings<'a> {
             let transition = self.transition(edge);
             serves(transition) || net.arcs(transition).label.is_some_and(|label| goal == Goal::Fire(label))
         }));
-        self.meter.spend(WORK_PER_STATE / 4 + self.edges(marking).len() + self.tokens(marking).len());
+        let work = WORK_PER_STATE / 4 + self.edges(marking).len() + self.tokens(marking).len();
         if self.all_compete(chosen) {
-            return;
+            return work;
         }
         self.spread(marking);
         let seeds = match goal {
@@ -180,8 +187,8 @@ impl<'a> Markings<'a> {
         };
         let seeds = seeds.iter().copied().filter(|&seed| matches!(goal, Goal::Fire(_)) || serves(seed));
         self.stubborn.grow(net, &self.on_place, seeds, serves);
-        self.meter.spend(2 * self.stubborn.len());
         chosen.retain(|&edge| self.stubborn.contains(self.transition(edge)));
+        work + 2 * self.stubborn.len()
     }
 
     /// Few edges of `marking`, yet enough to reach every marking that enables nothing.

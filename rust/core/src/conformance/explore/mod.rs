@@ -3,6 +3,7 @@
 //! Each layer stands on the one before: [`Markings`] is the reachability graph, [`Steps`] hides its silent moves,
 //! and [`Language`] makes that deterministic.
 
+mod graph;
 mod indexed;
 mod language;
 mod markings;
@@ -11,6 +12,7 @@ mod routes;
 mod steps;
 mod stubborn;
 
+pub use graph::{Allowance, whole_graph};
 pub use indexed::{Alphabet, IndexedNet, TransitionIndex};
 pub use language::Language;
 pub use markings::{Edge, Marking, Markings};

@@ -3,19 +3,28 @@
 
 use std::ops::Range;
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Edge, Goal, Marking, Markings, Routes, TransitionIndex};
 use crate::log::Activity;
-use crate::model::automaton::{Incoming, State, ones};
+use crate::model::automaton::ones;
 use crate::{Error, Result};
 
 /// An exploration of silent moves that takes this long is checked for being endless.
 const VISITS_BEFORE_SUSPICION: usize = 1024;
 
+/// Long explorations from different markings meet, so from this visit on the edges that are chosen are kept.
+const VISITS_BEFORE_KEEPING: usize = 3;
+
+/// Keeping them ends once so many more have been kept than were used again.
+const MOST_UNUSED_CHOICES: usize = 8192;
+
 /// Some silent transitions, followed by the visible one if the goal is to fire one.
 pub type Step = u32;
+
+/// The edges to try, and the work of choosing them.
+type Choice = (SmallVec<[Edge; 4]>, u32);
 
 /// A marking met on the way to a goal, with the visit and the transition that led to it.
 #[derive(Clone, Copy)]
@@ -30,19 +39,36 @@ pub struct Steps<'a> {
     routes: &'a Routes,
     known: FxHashMap<(Marking, Goal), Range<Step>>,
     known_detours: FxHashMap<(Marking, Goal), Range<Step>>,
+    known_reach: FxHashMap<(Marking, Goal), bool>,
     /// The target of each step, its label, and its part of `firings`.
     steps: Vec<(Marking, Option<Activity>, Range<u32>)>,
     firings: Vec<TransitionIndex>,
     visits: Vec<Visit>,
     visited: Vec<bool>,
     chosen: Vec<Edge>,
+    /// By marking, goal, and whether the routes are the silent ones.
+    choices: FxHashMap<(Marking, Goal, bool), Choice>,
+    choices_asked: usize,
 }
 
 impl<'a> Steps<'a> {
     /// `routes` are the net's silent routes.
     pub fn new(markings: Markings<'a>, routes: &'a Routes) -> Self {
-        let (known, known_detours, steps, firings, visits, visited, chosen) = Default::default();
-        Self { markings, routes, known, known_detours, steps, firings, visits, visited, chosen }
+        let (known, known_detours, known_reach, steps, firings, visits, visited, chosen, choices) = Default::default();
+        Self {
+            markings,
+            routes,
+            known,
+            known_detours,
+            known_reach,
+            steps,
+            firings,
+            visits,
+            visited,
+            chosen,
+            choices,
+            choices_asked: 0,
+        }
     }
 
     /// The ways from `marking` to `goal`. Whatever another way could go on to do, one of these can too.
@@ -51,10 +77,16 @@ impl<'a> Steps<'a> {
         if let Some(steps) = self.known.get(&(marking, goal)) {
             return Ok(steps.clone());
         }
-        let steps = self.explore(marking, goal, self.routes, usize::MAX, matches!(goal, Goal::Fire(_)))?;
+        let steps = self.once(marking, goal)?;
         self.known.insert((marking, goal), steps.clone());
         self.markings.other_bytes += 32;
         Ok(steps)
+    }
+
+    /// As [`Steps::all`], for a caller that will not ask again.
+    #[inline]
+    pub fn once(&mut self, marking: Marking, goal: Goal) -> Result<Range<Step>> {
+        self.explore(marking, goal, self.routes, usize::MAX, matches!(goal, Goal::Fire(_)))
     }
 
     /// Whether there is a way from `marking` to `goal`.
@@ -62,7 +94,19 @@ impl<'a> Steps<'a> {
     pub fn reaches(&mut self, marking: Marking, goal: Goal) -> Result<bool> {
         let (mut edges, net) = (self.markings.edges(marking), self.markings.net);
         let at_once = edges.any(|edge| net.arcs(self.markings.transition(edge)).label.map(Goal::Fire) == Some(goal));
-        Ok(at_once || !self.all(marking, goal)?.is_empty())
+        if at_once {
+            return Ok(true);
+        }
+        if let Some(&reaches) = self.known_reach.get(&(marking, goal)) {
+            return Ok(reaches);
+        }
+        let (steps, firings) = (self.steps.len(), self.firings.len());
+        let reaches = self.nearest(marking, goal, usize::MAX)?.is_some();
+        self.steps.truncate(steps);
+        self.firings.truncate(firings);
+        self.known_reach.insert((marking, goal), reaches);
+        self.markings.other_bytes += 16;
+        Ok(reaches)
     }
 
     /// The steps with which a cheapest way to `goal` can start if other activities may come first.
@@ -114,7 +158,7 @@ impl<'a> Steps<'a> {
     /// The activities that may follow any of `markings`, and perhaps a few more, ascending.
     pub fn candidates(&mut self, markings: &[Marking], activities: &mut Vec<Activity>) {
         let net = self.markings.net;
-        let mut words = smallvec::SmallVec::<[u64; 4]>::from_elem(0, net.labelled.len().div_ceil(64));
+        let mut words = SmallVec::<[u64; 4]>::from_elem(0, net.labelled.len().div_ceil(64));
         for &marking in markings {
             for transition in self.markings.edges(marking).map(|edge| self.markings.transition(edge)) {
                 match net.arcs(transition).label {
@@ -125,23 +169,6 @@ impl<'a> Steps<'a> {
         }
         activities.clear();
         activities.extend(ones(&words).map(|activity| activity as Activity));
-    }
-
-    /// The edges between all the markings that steps lead to, and for each marking whether a run may end there.
-    /// The markings are numbered afresh, the initial one first.
-    pub fn whole_graph(&mut self) -> Result<(Incoming, Vec<bool>)> {
-        let mut states = IndexSet::<Marking, FxBuildHasher>::from_iter([Markings::INITIAL]);
-        let (mut edges, mut accepting, mut activities) = (Vec::new(), Vec::new(), Vec::new());
-        while let Some(&marking) = states.get_index(accepting.len()) {
-            self.candidates(&[marking], &mut activities);
-            for &activity in &activities {
-                for step in self.all(marking, Goal::Fire(activity))? {
-                    edges.push((accepting.len() as State, activity, states.insert_full(self.target(step)).0 as State));
-                }
-            }
-            accepting.push(!self.all(marking, Goal::Finish)?.is_empty());
-        }
-        Ok((Incoming::new(accepting.len(), edges), accepting))
     }
 
     fn explore(
@@ -166,7 +193,7 @@ impl<'a> Steps<'a> {
                 self.record(marking, next, None);
                 break;
             }
-            self.markings.toward(marking, goal, routes, &mut self.chosen);
+            self.choose(marking, goal, routes, next >= VISITS_BEFORE_KEEPING);
             for index in 0..self.chosen.len() {
                 let edge = self.chosen[index];
                 let (transition, target) = (self.markings.transition(edge), self.markings.target(marking, edge)?);
@@ -179,6 +206,26 @@ impl<'a> Steps<'a> {
             next += 1;
         }
         Ok(first..self.steps.len() as Step)
+    }
+
+    /// Fills `chosen`. A choice that was kept is charged as if it were made again, so work does not depend on order.
+    #[inline]
+    fn choose(&mut self, marking: Marking, goal: Goal, routes: &Routes, keep: bool) {
+        let work = if keep && 2 * self.choices.len() < MOST_UNUSED_CHOICES + self.choices_asked {
+            self.choices_asked += 1;
+            let key = (marking, goal, std::ptr::eq(routes, self.routes));
+            let (edges, work) = self.choices.entry(key).or_insert_with(|| {
+                let work = self.markings.toward(marking, goal, routes, &mut self.chosen);
+                self.markings.other_bytes += 64 + 4 * self.chosen.len();
+                (self.chosen[..].into(), work as u32)
+            });
+            self.chosen.clear();
+            self.chosen.extend_from_slice(edges);
+            *work as usize
+        } else {
+            self.markings.toward(marking, goal, routes, &mut self.chosen)
+        };
+        self.markings.meter.spend(work);
     }
 
     /// Fails if a visit has all the tokens of one before it, and so more: the exploration would then never end.

@@ -15,6 +15,7 @@ mod tests;
 mod traceback;
 
 pub use runs::{ROOT, Run, RunTrie};
+pub(super) use traceback::Successors;
 
 use rayon::prelude::*;
 
@@ -25,7 +26,7 @@ use crate::model::automaton::{Automaton, State};
 use crate::{Monitor, Result};
 use blocks::Cost;
 use costs::Forward;
-use traceback::{Cursor, Successors};
+use traceback::Cursor;
 
 /// The most states that an automaton may need to read its runs backwards. The distances between them fill a table.
 pub const MAX_STATES: usize = 16_384;
@@ -129,13 +130,16 @@ impl Alignments {
     }
 }
 
+/// The moves and the costs of some traces in a row.
+type Stretch = (Sequences<Move>, Vec<u32>);
+
 /// The alignment of each of the sorted `traces`, whose codes are below `activities`.
 pub(super) fn align(
     traces: &[&[Activity]],
     backwards: &Automaton,
     activities: usize,
     monitor: &Monitor,
-) -> Result<Sequences<Move>> {
+) -> Result<Vec<Stretch>> {
     let longest = traces.iter().map(|trace| trace.len()).max().unwrap_or(0);
     match longest + shortest_run(backwards)? as usize {
         ..0xFF => trace_moves::<u8>(traces, backwards, activities, longest, monitor),
@@ -150,24 +154,25 @@ fn trace_moves<C: Cost>(
     activities: usize,
     longest: usize,
     monitor: &Monitor,
-) -> Result<Sequences<Move>> {
+) -> Result<Vec<Stretch>> {
     let (forward, earlier) =
         (Forward::<C>::new(backwards, activities, monitor)?, Successors::new(backwards, activities));
     let work = traces.iter().map(|trace| trace.len()).sum::<usize>() * backwards.states().max(64);
-    let tasks = (work / WORK_PER_TASK).clamp(1, 4 * rayon::current_num_threads());
+    let tasks = (work / WORK_PER_TASK).clamp(1, 16 * rayon::current_num_threads());
     let parts = traces.par_chunks(traces.len().div_ceil(tasks).max(1)).map(|traces| {
         let (mut rows, mut previous) = (forward.rows(longest), &[][..]);
-        let (mut alignments, mut moves) = (Sequences::default(), Vec::new());
+        let (mut alignments, mut costs, mut moves) = (Sequences::default(), Vec::new(), Vec::new());
         for &trace in traces {
             forward.fill(&mut rows, trace, common_prefix(std::mem::replace(&mut previous, trace), trace), monitor)?;
             let mut cursor = Cursor::at_end(&rows, forward.width(), &earlier, trace);
+            costs.push(cursor.cost.into());
             while cursor.step_back(|taken| moves.push(taken)) {}
             alignments.push(moves.drain(..).rev());
         }
         monitor.advance(traces.len() as u64);
-        Ok(alignments)
+        Ok((alignments, costs))
     });
-    parts.try_reduce(Sequences::default, |first, second| Ok(first.followed_by(second)))
+    parts.collect()
 }
 
 /// The length of the shortest complete run.

@@ -71,7 +71,7 @@ fn shared_trace_backs_give_what_the_search_gives_for_each_trace() {
         let check = Check::new(&log, &[], &net, Budget::default()).unwrap();
         let searched = check.align(Method::Search, monitor).unwrap();
         assert_eq!(alignments.costs, searched.costs);
-        for (&run, moves) in alignments.run_of_variant.iter().zip(searched.moves.iter()) {
+        for (&run, moves) in alignments.run_of_variant.iter().zip(check.moves(&searched).iter()) {
             assert_eq!(alignments.runs.activities(run), moves::run(moves).collect::<Vec<_>>());
         }
         assert_eq!(alignments.fitness(&log), check.fitness(&searched).0);

@@ -30,6 +30,13 @@ impl<'a> Successors<'a> {
     pub fn of(&self, state: State, activity: Activity) -> State {
         self.targets[activity as usize * self.states + state as usize]
     }
+
+    /// Whether the automaton accepts `trace` when it is read from its end.
+    #[inline]
+    pub fn accepts_reversed(&self, trace: &[Activity]) -> bool {
+        let step = |state, &activity| Some(self.of(state, activity)).filter(|&next| (next as usize) < self.states);
+        trace.iter().rev().try_fold(0, step).is_some_and(|state| self.automaton.accepts(state))
+    }
 }
 
 /// A point on the way back through the rows of a trace.

@@ -13,17 +13,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::Budget;
 use super::explore::{IndexedNet, Markings, Meter, Routes, within_limit};
 use super::moves::{Kind, Move};
+use super::{Budget, PARTS};
 use crate::log::Activity;
 use crate::{Error, Monitor, Result};
 use cheapest::Cheapest;
 use components::Components;
 use estimate::NEVER;
-
-/// Cases are searched in this many parts, whatever the threads, so that each meets the same caches and limits.
-const PARTS: usize = 4;
 
 /// What became of one trace.
 pub enum Outcome {
@@ -31,6 +28,12 @@ pub enum Outcome {
     Aligned(Vec<Move>, bool),
     /// The search ran out of budget, having shown that the trace costs at least this much.
     OverBudget(u32),
+}
+
+impl Outcome {
+    pub fn moves(&self) -> &[Move] {
+        if let Self::Aligned(moves, _) = self { moves } else { &[] }
+    }
 }
 
 /// A net in one direction, with what the search looks up in it.
