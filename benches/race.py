@@ -8,16 +8,13 @@ With --write, each whole area that ran replaces its table in docs/benchmarks.md.
 
 import argparse
 import importlib
-import os
 import pkgutil
-import platform
 from collections.abc import Iterator
-from pathlib import Path
 
 from benches import races
 from benches.harness import Row
+from benches.page import duration, ratio, replace_table
 
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 HEADER = "| Job | Input | procmine | Peer | Peer's time | Ratio | Note |\n|---|---|--:|---|--:|--:|---|"
 
 
@@ -27,25 +24,10 @@ def rows(area: str, wanted: tuple[str, ...]) -> Iterator[Row]:
             yield from race()
 
 
-def duration(seconds: float) -> str:
-    if seconds >= 1:
-        return f"{seconds:.1f} s"
-    return f"{seconds * 1e3:.3g} ms"
-
-
 def line(row: Row) -> str:
     bound = "> " if row.peer_capped else ""
-    ratio = f"{row.ratio:,.0f}" if row.ratio >= 20 else f"{row.ratio:.1f}"
-    cells = [row.job, row.input, duration(row.seconds), row.peer, bound + duration(row.peer_seconds), bound + ratio]
-    return f"| {' | '.join([*cells, row.note])} |"
-
-
-def write(area: str, lines: list[str]) -> None:
-    machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
-    table = "\n".join([HEADER, *lines, "", f"`python -m benches.race {area}` on {machine}."])
-    start = f"<!-- {area} -->\n"
-    before, rest = PAGE.read_text(encoding="utf-8").split(start)
-    PAGE.write_text(f"{before}{start}{table}\n{rest[rest.index('<!-- end -->') :]}", encoding="utf-8")
+    cells = [row.job, row.input, duration(row.seconds), row.peer, bound + duration(row.peer_seconds)]
+    return f"| {' | '.join([*cells, bound + ratio(row.ratio), row.note])} |"
 
 
 def main() -> None:
@@ -62,7 +44,7 @@ def main() -> None:
             lines.append(line(row))
             print(lines[-1], flush=True)
         if options.write and area.startswith(tuple(options.names) or ""):
-            write(area, lines)
+            replace_table("benchmarks.md", area, [HEADER, *lines], f"python -m benches.race {area}")
 
 
 if __name__ == "__main__":

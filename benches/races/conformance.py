@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from benches.harness import DATA, Row, log_path, timed
-from procmine import EventLog, check, read_log, read_model, soundness, token_replay
+from benches.peers import UNIT_COSTS
+from procmine import EventLog, check, from_pm4py, read_log, read_model, simulate, soundness, to_pm4py, token_replay
 
 CAP_SECONDS = 10
 CAP_BYTES = 4 << 30
+SIMULATED_CASES = 2000
 SLOW_ENOUGH_SECONDS = 0.05
-UNIT_COSTS = {"log_move_cost": 1, "model_move_cost": 1, "silent_move_cost": 0, "sync_move_cost": 0}
 
 # Loads a log and a net, and gives the job to time and a way to read the answer from its result.
 Peer = Callable[[str, Path], tuple[Callable[[], Any], Callable[[Any], Any]]]
@@ -29,10 +30,10 @@ def r4pm_alignments(log: str, path: Path) -> tuple[Callable[[], Any], Callable[[
     from r4pm import bindings
 
     variants = bindings.log_to_activity_projection(r4pm.import_item("EventLog", str(log_path(log))))
-    net, options = r4pm.petri_net.from_pm4py(*pm4py.read_pnml(str(path))), {"cost_fn": UNIT_COSTS, "max_states": None}
+    net = r4pm.petri_net.from_pm4py(*pm4py.read_pnml(str(path)))
     return (
-        lambda: bindings.align_variants(net, variants, options),
-        lambda aligned: bindings.compute_fitness(aligned, net, options)["average_fitness"],
+        lambda: bindings.align_variants(net, variants, UNIT_COSTS),
+        lambda aligned: bindings.compute_fitness(aligned, net, UNIT_COSTS)["average_fitness"],
     )
 
 
@@ -49,6 +50,13 @@ def pm4py_token_replay(log: str, path: Path) -> tuple[Callable[[], Any], Callabl
         lambda: algorithm.apply(events, *net, parameters={"show_progress_bar": False}),
         lambda cases: [ok and case["trace_is_fit"] for case, ok in zip(cases, known, strict=True)],
     )
+
+
+def pm4py_prefix_precision(log: str, path: Path) -> tuple[Callable[[], Any], Callable[[Any], float]]:
+    import pm4py
+
+    events, net = to_pm4py(load(log), objects=True), pm4py.read_pnml(str(path))
+    return lambda: pm4py.precision_token_based_replay(events, *net), float
 
 
 def pm4py_soundness(_log: str, path: Path) -> tuple[Callable[[], Any], Callable[[Any], bool]]:
@@ -151,3 +159,26 @@ def race_soundness() -> Iterator[Row]:
         peer_seconds, sound = capped(pm4py_soundness, name, path)
         assert sound in (None, verdict.sound)
         yield Row("Soundness", f"{name}, inductive-0.2", seconds, "pm4py", peer_seconds, sound is None)
+
+
+def race_prefix_precision() -> Iterator[Row]:
+    """On a net whose silent transitions hide no activity from pm4py."""
+    log, path = load("a12_noise10"), net_path("a12_true")
+    model = read_model(path)
+    seconds, precision = timed(lambda: check(log, model).prefix_precision)
+    peer_seconds, theirs = capped(pm4py_prefix_precision, "a12_noise10", path)
+    assert math.isclose(precision, theirs, rel_tol=0, abs_tol=1e-9)
+    yield Row("Prefix precision", "a12_noise10, a12_true", seconds, "pm4py", peer_seconds, note="ours also aligns")
+
+
+def race_simulation() -> Iterator[Row]:
+    """Their random numbers differ, so it is checked that all cases fit, and are about as long."""
+    import pm4py
+
+    model, net = read_model(path := net_path("a22_true")), pm4py.read_pnml(str(path))
+    seconds, ours = timed(lambda: simulate(model, SIMULATED_CASES))
+    peer_seconds, played = timed(lambda: pm4py.play_out(*net, parameters={"noTraces": SIMULATED_CASES}))
+    theirs = from_pm4py(played)
+    assert check(ours, model).fitness == check(theirs, model).fitness == 1
+    assert math.isclose(len(ours.events), len(theirs.events), rel_tol=0.1)
+    yield Row(f"Simulate {SIMULATED_CASES:,} cases", "a22_true", seconds, "pm4py", peer_seconds)

@@ -12,6 +12,7 @@ from statistics import mean
 import polars as pl
 
 from benches.harness import Row, log_path, timed
+from benches.peers import stochastic_language
 from procmine import (
     EventLog,
     GeneticMiner,
@@ -107,14 +108,6 @@ def ebi_net(text: str) -> ProcessModel:
     initial = {str(place): int(tokens) for place, tokens in enumerate(counted_lines()) if int(tokens)}
     steps = [(next(lines).partition(" ")[2] or None, counted_lines(), counted_lines()) for _ in range(int(next(lines)))]
     return ProcessModel(PetriNet(steps, initial_marking=initial))
-
-
-def stochastic_language(log: EventLog) -> str:
-    """The counted variants in Ebi's own format, which is the input that it reads fastest."""
-    lines = ["finite stochastic language", log.variants().height]
-    for trace, cases in log.variants().rows():
-        lines += [f"{cases}/{len(log)}", len(trace), *trace]
-    return "\n".join(map(str, lines)) + "\n"
 
 
 def quality(log: EventLog, ours: ProcessModel, theirs: ProcessModel) -> str:

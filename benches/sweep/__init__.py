@@ -1,0 +1,1 @@
+"""Every public function and command, timed on generated logs beside its peers."""
