@@ -19,7 +19,7 @@ HEADER = "| Job | Input | procmine | Peer | Peer's time | Ratio | Note |\n|---|-
 
 
 def rows(area: str, wanted: tuple[str, ...]) -> Iterator[Row]:
-    for name, race in vars(importlib.import_module(f"{races.__name__}.{area}")).items():
+    for name, race in list(vars(importlib.import_module(f"{races.__name__}.{area}")).items()):
         if name.startswith("race_") and f"{area}.{name.removeprefix('race_')}".startswith(wanted or ""):
             yield from race()
 

@@ -19,6 +19,10 @@ from procmine import EventLog, example_log, read_log
 
 CASE, ACTIVITY, TIME = "case:concept:name", "concept:name", "time:timestamp"
 TINY_CASES = 60
+PM4PY_SECONDS = 1  # on polars, it drops the fractions of seconds
+
+Timings = dict[str, tuple[float, Any]]
+"""The seconds and the answer of each peer."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,14 @@ def _logs() -> list[Loaded]:
     with tempfile.TemporaryDirectory() as folder:
         example_log(TINY_CASES).save(tiny := Path(folder, "tiny.xes"))
         for name, path in {f"{TINY_CASES} cases": tiny, **{n: log_path(n) for n in ("sepsis", "bpic2012")}}.items():
-            frame = r4pm.df.import_xes(str(path))[0]
+            frame = r4pm.df.import_xes(str(path))[0].with_columns(pl.col(TIME).dt.replace_time_zone("UTC"))
             forms = {"pm4py on pandas": frame.to_pandas(), "pm4py on polars": frame.lazy()}
             forms["pm4py on objects"] = pm4py.convert_to_event_log(forms["pm4py on pandas"])
             loaded.append(Loaded(name, read_log(path, lifecycle="all"), forms, r4pm.import_item("EventLog", str(path))))
     return loaded
 
 
-def _with_pm4py(loaded: Loaded, job: Callable[[Any], Any]) -> dict[str, tuple[float, Any]]:
+def _with_pm4py(loaded: Loaded, job: Callable[[Any], Any]) -> Timings:
     def finished(form: Any) -> Any:
         result = job(form)
         return result.collect() if isinstance(result, pl.LazyFrame) else result
@@ -56,7 +60,7 @@ def _with_pm4py(loaded: Loaded, job: Callable[[Any], Any]) -> dict[str, tuple[fl
     return {peer: timed(partial(finished, form)) for peer, form in loaded.in_pm4py.items()}
 
 
-def _row(job: str, name: str, seconds: float, peers: dict[str, tuple[float, Any]], agrees: Callable[[Any], Any]) -> Row:
+def _row(job: str, name: str, seconds: float, peers: Timings, agrees: Callable[[Any], Any]) -> Row:
     peer = min(peers, key=lambda each: peers[each][0])
     assert agrees(peers[peer][1]), f"{job} on {name} differs from {peer}"
     return Row(job, name, seconds, peer, peers[peer][0])
@@ -102,7 +106,8 @@ def _statistics(loaded: Loaded) -> Iterator[Row]:
         lambda table, theirs: np.allclose(
             [[theirs[0][pair][kind] for kind in ("mean", "median", "max")] for pair in table[:, :2].rows()],
             table.select(pl.col("mean_wait", "median_wait", "max_wait").dt.total_seconds(fractional=True)),
-            atol=1e-5,
+            rtol=0,
+            atol=PM4PY_SECONDS,
         ),
     )
     events = partial(pm4py.get_event_attribute_values, attribute=ACTIVITY)
@@ -114,7 +119,9 @@ def _statistics(loaded: Loaded) -> Iterator[Row]:
         "Case durations",
         log.case_durations,
         pm4py.get_all_case_durations,
-        lambda table, theirs: np.allclose(table["duration"].sort().dt.total_seconds(fractional=True), sorted(theirs)),
+        lambda table, theirs: np.allclose(
+            table["duration"].sort().dt.total_seconds(fractional=True), sorted(theirs), rtol=0, atol=PM4PY_SECONDS
+        ),
     )
 
 
@@ -139,7 +146,11 @@ def _filters(log: EventLog) -> dict[str, tuple[dict[str, Any], Callable[[Any], A
     pair = pairs.row(len(pairs) // 8)[:2]
     window = [f"{cases['start'].sort()[len(cases) * share // 4]:%Y-%m-%d %H:%M:%S}" for share in (1, 3)]
     longest = int(cases["duration"].median().total_seconds()) + 0.5
-    attribute = next(column for column in (*log.cases[:, 1:], *log.events[:, 3:]) if column.dtype == pl.String)
+    attribute = next(
+        column
+        for column in (*log.cases[:, 1:], *log.events.drop("lifecycle", strict=False)[:, 3:])
+        if column.dtype == pl.String
+    )
     of_cases, value = attribute.name in log.cases.columns, attribute.drop_nulls().mode().min()
     # Tools break ties between variants differently.
     top = next(rank for rank in range(3, len(counts)) if counts[rank - 1] > counts[rank])
@@ -174,21 +185,39 @@ def _filters(log: EventLog) -> dict[str, tuple[dict[str, Any], Callable[[Any], A
     }
 
 
+def _with_events(job: Callable[[], Any]) -> None:
+    logs = job()
+    for log in logs if isinstance(logs, tuple) else [logs]:
+        _ = log.events
+
+
+def _selection_row(name: str, loaded: Loaded, job: Callable[[], Any], peers: Timings, agrees: Any) -> Row:
+    """The closer of two races. pm4py's frames copy the events that are kept and its objects share them: so do we."""
+    sharing = {"pm4py on objects": peers.pop("pm4py on objects")}
+    rows = [
+        _row(name, loaded.name, timed(job)[0], sharing, agrees),
+        _row(name, loaded.name, timed(partial(_with_events, job))[0], peers, agrees),
+    ]
+    return min(rows, key=lambda row: row.ratio)
+
+
 def race_filters() -> Iterator[Row]:
     import pm4py
 
     for loaded in _logs():
-        for job, (keywords, theirs) in _filters(loaded.log).items():
-            seconds, kept = timed(partial(loaded.log.filter, **keywords))
-            sizes = Counter(kept.events["case"])
-            peers = _with_pm4py(loaded, theirs)
-            yield _row(f"Filter: {job}", loaded.name, seconds, peers, lambda log, n=sizes: _events_by_case(log) == n)
-        seconds, _ = timed(loaded.log.split)
-        peers = _with_pm4py(loaded, lambda form: isinstance(form, pl.LazyFrame) or pm4py.split_train_test(form, 0.7))
-        del peers["pm4py on polars"]
+        for name, (keywords, theirs) in _filters(loaded.log).items():
+            job = partial(loaded.log.filter, **keywords)
+            sizes, peers = Counter(job().events["case"]), _with_pm4py(loaded, theirs)
+            yield _selection_row(f"Filter: {name}", loaded, job, peers, lambda log, n=sizes: _events_by_case(log) == n)
+        forms = {peer: form for peer, form in loaded.in_pm4py.items() if not isinstance(form, pl.LazyFrame)}
+        peers = {peer: timed(partial(pm4py.split_train_test, form, 0.7)) for peer, form in forms.items()}
         sizes = Counter(loaded.log.events["case"])
-        yield _row(
-            "Split", loaded.name, seconds, peers, lambda two, n=sizes: sum(map(_events_by_case, two), Counter()) == n
+        yield _selection_row(
+            "Split",
+            loaded,
+            loaded.log.split,
+            peers,
+            lambda two, n=sizes: sum(map(_events_by_case, two), Counter()) == n,
         )
 
 

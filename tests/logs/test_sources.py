@@ -1,4 +1,5 @@
 import io
+import os
 import uuid
 import zipfile
 from datetime import date, datetime
@@ -48,9 +49,15 @@ def test_pandas_types_that_polars_lacks_become_text():
         read_log(frame["activity"])
 
 
-def test_a_zone_that_polars_lacks_is_named():
-    with pytest.raises(LogError, match=r"'\+05:30'; convert the times to UTC"):
-        read_log(pa.table(pd.DataFrame({"case": 1, "activity": "a", "time": INDIAN_TIMES})))
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_zone_that_is_a_fixed_offset(tmp_path, stream):
+    frame = pd.DataFrame({"case": 1, "activity": ["b", "a"], "time": INDIAN_TIMES, "due": INDIAN_TIMES})
+    frame.to_parquet(tmp_path / "log.parquet")
+    for source in (pa.table(frame), tmp_path / "log.parquet"):
+        log = read_log(source, stream=stream)
+        assert log.variants().rows() == [(["a", "b"], 1)]
+        assert stream or log.events["timestamp", "due"].rows() == [(utc(2024, 1, 1, hour),) * 2 for hour in (0, 10)]
+    assert "POLARS_IGNORE_TIMEZONE_PARSE_ERROR" not in os.environ
 
 
 def test_an_empty_path_is_not_the_current_folder():

@@ -1,12 +1,15 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import timedelta
 from itertools import pairwise
+from statistics import median
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from procmine import EventLog, NoEventsError
+from procmine import EventLog, NoEventsError, read_log
+from procmine.logs.frames import UTC_MICROS, UTC_NANOS
 from tests.logs.helpers import event, trace, utc, xes
 
 INTERVALS = """case,activity,start,end
@@ -32,6 +35,36 @@ def test_times_of_a_small_log(read):
         ("b", "a", 1, 1, *hours(2, 2, 2, 2), pytest.approx(0.2)),
         ("b", "c", 1, 1, *hours(0, 0, 0, 0), 0.0),
     ]
+
+
+def summaries(lengths):
+    micros = [int(sum(lengths) // 1000 * 1000), sum(lengths) // len(lengths), int(median(lengths)), max(lengths)]
+    return tuple(timedelta(microseconds=each) for each in micros)
+
+
+moments = st.none() | st.integers(-(10**7), 10**7)
+
+
+@given(st.lists(st.tuples(st.sampled_from("12"), st.sampled_from("ab"), moments, moments), min_size=1), st.booleans())
+def test_times_agree_with_their_definitions(rows, in_nanoseconds):
+    frame = pl.DataFrame(rows, ["case", "activity", "start_timestamp", "timestamp"], orient="row")
+    times = pl.col("start_timestamp", "timestamp").cast(pl.Int64)
+    log = read_log(frame.with_columns((times * 1000 + 7).cast(UTC_NANOS) if in_nanoseconds else times.cast(UTC_MICROS)))
+    events = log.events.select("case", "activity", times // (1000 if in_nanoseconds else 1)).rows()
+    waits, durations, of_case = defaultdict(list), defaultdict(list), defaultdict(list)
+    for (case, source, _, end), (other, target, *later) in pairwise(events):
+        if case == other and end is not None and later != [None, None]:
+            waits[source, target].append(max(0, next(time for time in later if time is not None) - end))
+    for case, activity, start, end in events:
+        of_case[case] += [time for time in (start, end) if time is not None]
+        durations[activity] += [] if None in (start, end) else [end - start]
+    assert {row[:2]: row[4:8] for row in log.bottlenecks().rows()} == {p: summaries(w) for p, w in waits.items()}
+    assert {row[0]: row[5:] for row in log.activity_statistics().rows()} == {
+        activity: summaries(lengths) if lengths else (None,) * 4 for activity, lengths in durations.items()
+    }
+    assert dict(log.case_durations().select("case", "duration").rows()) == {
+        case: timedelta(microseconds=max(all_) - min(all_)) if all_ else None for case, all_ in of_case.items()
+    }
 
 
 @given(st.dictionaries(st.text("abc", max_size=6).map(tuple), st.integers(1, 10**10), min_size=1, max_size=6))

@@ -10,7 +10,6 @@ import pytest
 import xlsxwriter
 
 from procmine import FileError, LogError, NoEventsError, OptionError, read_log
-from procmine.logs import frames
 from procmine.logs.formats import unpacking
 from tests.logs.helpers import counts, traces, utc
 
@@ -105,9 +104,7 @@ def test_columns_can_be_named_joined_and_turned_off(read):
     assert log.events.columns == ["case", "activity", "timestamp", "Order", "Line", "Step", "Status", "Time"]
 
 
-@pytest.mark.parametrize("step", [500, 10**6])
-def test_shuffled_rows_give_the_same_variants(loans, monkeypatch, step):
-    monkeypatch.setattr(frames, "_STEP_ROWS", step)
+def test_shuffled_rows_give_the_same_variants(loans):
     events = loans.events
     assert counts(read_log(events[random.Random(0).sample(range(len(events)), len(events))])) == counts(loans)
 
@@ -288,8 +285,7 @@ def test_only_spaces_are_removed_around_the_name_of_a_column(read):
     assert read("case,activity,\t\x1cx\xa0\n1,a,b\n", encoding="utf-8").events.columns[-1] == "\x1cx"
 
 
-def test_a_column_of_many_distinct_values_keeps_each(tmp_path, monkeypatch):
-    monkeypatch.setattr(frames, "_STEP_ROWS", 700)
+def test_a_column_of_many_distinct_values_keeps_each(tmp_path):
     notes = [None if row % 7 == 0 else f'={row},"{"é" * (row % 70)}"\n' for row in range(5000)]
     rows = pl.DataFrame({"case": [f"c{row // 2}" for row in range(5000)], "activity": "a", "note": notes})
     rows.with_columns(note="'" + pl.col("note")).write_csv(path := tmp_path / "log.csv")

@@ -9,7 +9,6 @@ from procmine.cli.folder import spare_logs
 from procmine.cli.options import LogLoader, log_options
 from procmine.cli.output import json_option, print_json, printable
 from procmine.errors import LossWarning
-from procmine.logs.writing import suffix_of
 
 
 @click.command()
@@ -20,6 +19,8 @@ from procmine.logs.writing import suffix_of
 @json_option
 def command(load_log: LogLoader, out: Path, as_json: bool) -> None:
     """Write LOG, after any filters, to another file. Add --lifecycle all to keep every event."""
+    from procmine.logs.writing import suffix_of
+
     suffix_of(out)
     spare_logs([out])
     log = load_log()

@@ -1,14 +1,17 @@
 """`procmine info`: what a log holds, and how it was read."""
 
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-import polars as pl
 
 from procmine.cli.options import LogLoader, log_options
 from procmine.cli.output import json_option, print_json, print_table, printable
-from procmine.logs import EventLog
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from procmine.logs import EventLog
 
 
 @click.command()
@@ -39,7 +42,7 @@ def command(load_log: LogLoader, top: int, as_json: bool) -> None:
             print_table([column.replace("_", " ") for column in table.columns], rows_shown)
 
 
-def _summary(log: EventLog) -> dict[str, Any]:
+def _summary(log: "EventLog") -> dict[str, Any]:
     summary: dict[str, Any] = {
         "cases": len(log),
         "events": log.event_count,
@@ -55,7 +58,7 @@ def _summary(log: EventLog) -> dict[str, Any]:
     return summary
 
 
-def _tables(log: EventLog) -> dict[str, pl.DataFrame]:
+def _tables(log: "EventLog") -> dict[str, "pl.DataFrame"]:
     tables = {
         "activities": log.activity_statistics().select("activity", "events", "cases", "starts", "ends"),
         "variants": log.variants().select("cases", "variant"),

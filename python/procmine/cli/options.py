@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from procmine.cli.output import printable, progress_bar
-from procmine.logs import EventLog, example_log, read_log
+
+if TYPE_CHECKING:
+    from procmine.logs import EventLog
 
 _MANY: dict[str, Any] = {"multiple": True}
 _FLAG: dict[str, Any] = {"is_flag": True}
@@ -63,11 +65,13 @@ class LogLoader:
     reading: dict[str, Any] = field(default_factory=dict)
     filters: dict[str, Any] = field(default_factory=dict)
 
-    def __call__(self, path: str | None = None, *, quiet: bool = False) -> EventLog:
+    def __call__(self, path: str | None = None, *, quiet: bool = False) -> "EventLog":
         """The log, filtered. Another `path` is read in the same way but not filtered.
 
         Unless `quiet`, what was left out is said on stderr.
         """
+        from procmine.logs import example_log, read_log
+
         source = path or self.path
         if source == "example" and not Path(source).exists():
             log = example_log()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from procmine._core.logs import MAX_ACTIVITIES, coded, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
-from procmine.logs.frames import distinct_names, gathered, rows_of, stacked, taken
+from procmine.logs.frames import STEP_ROWS, distinct_names, filtered, gathered, rows_of, stacked
 from procmine.logs.options import option
 from procmine.logs.roles import CASE_PREFIX, RESERVED, XES_KEYS
 
@@ -56,12 +56,14 @@ class Cases:
 
     def selected(self, cases: NDArray[np.bool_] | None, events: NDArray[np.bool_] | None) -> Self:
         """Only these cases, and of them only these events. None stands for all."""
-        kept = np.ones(len(self.cases), bool) if cases is None else cases
-        in_kept_case = np.repeat(kept, np.diff(self.offsets))
-        rows = rows_of(in_kept_case if events is None else in_kept_case & events)
-        offsets = np.append(rows.searchsorted(self.offsets[:-1][kept].astype(np.uint32)), len(rows))
+        sizes = self.offsets[1:] - self.offsets[:-1]
+        kept = np.ones(len(self.events), bool) if cases is None else cases.repeat(sizes)
+        if events is not None:
+            kept &= events
+            sizes = per_case(kept, self.offsets)
+        offsets = np.append(0, sizes if cases is None else sizes[cases]).cumsum()
         return type(self)(
-            taken(self.events, rows), self.cases if cases is None else taken(self.cases, rows_of(cases)), offsets
+            filtered(self.events, kept), self.cases if cases is None else filtered(self.cases, cases), offsets
         )
 
     def with_case_columns(self, declared: dict[str, str] | None) -> Self:
@@ -122,6 +124,16 @@ def _ascends(rows: NDArray[np.uint32]) -> bool:
 
 def case_of_event(offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.uint32), offsets[1:] - offsets[:-1])
+
+
+def per_case(flags: NDArray[np.bool_], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many events of each case are flagged."""
+    before = np.zeros(len(flags) + 1, np.uint32)
+    for start in range(0, len(flags), STEP_ROWS):
+        step = before[start + 1 : start + 1 + STEP_ROWS]
+        flags[start : start + STEP_ROWS].cumsum(dtype=np.uint32, out=step)
+        step += before[start]
+    return np.diff(before.take(offsets)).astype(np.int64)
 
 
 def _sort_keys(events: pl.DataFrame) -> pl.Series:

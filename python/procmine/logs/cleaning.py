@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine.logs.cases import Cases
-from procmine.logs.frames import UTC_MICROS, as_text, distinct_names, in_steps, nulls, rows_of, taken, with_nulls
+from procmine.logs.cases import Cases, per_case
+from procmine.logs.frames import UTC_MICROS, as_text, distinct_names, filtered, in_steps, nulls, with_nulls
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.parts import Part, bad_row
 from procmine.logs.roles import RESERVED
@@ -60,8 +60,11 @@ def clean(part: Part, settled_format: Callable[[], str], options: ReadOptions) -
     frame = pl.DataFrame([column.alias(role) for role, column in columns.items()] + _attributes(part, options))
     offsets = part.offsets
     if faults:
-        rows = rows_of(_good_rows(part, faults, options))
-        frame, offsets = taken(frame, rows), None if offsets is None else rows.searchsorted(offsets.astype(np.uint32))
+        kept = _good_rows(part, faults, options)
+        frame, offsets = (
+            filtered(frame, kept),
+            None if offsets is None else np.append(0, per_case(kept, offsets)).cumsum(),
+        )
     if part.cases is not None and offsets is not None:
         return Cases.from_offsets(frame, part.cases, offsets)
     if "timestamp" in roles:

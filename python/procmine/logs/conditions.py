@@ -13,7 +13,7 @@ from procmine._core.logs import iso_micros
 from procmine._lists import as_list
 from procmine._text import listing
 from procmine.errors import LogError, OptionError
-from procmine.logs.cases import Cases
+from procmine.logs.cases import Cases, per_case
 from procmine.logs.content import Content, Mask
 from procmine.logs.frames import UTC_MICROS, as_text, gathered, in_steps
 from procmine.logs.times import ISO
@@ -32,7 +32,7 @@ _FEW_VALUES = 4
 
 def _spans(log: Content) -> tuple[pl.DataFrame, Mask]:
     """The start, end and duration of each case, and whether it has them."""
-    spans = log.timed_statistic("case_durations")
+    spans = log.statistic("case_durations", timed=True)
     if not spans["end"].count():
         raise LogError("the log has no times to filter by")
     return spans, ~np.isnat(spans["end"].to_numpy())
@@ -87,12 +87,7 @@ def with_attribute(log: Cases, name: str, wanted: Any) -> Mask:
     values = as_list(wanted)
     passes = in_steps((log.events if of_events else log.cases)[name], lambda step: _has_any(step, values))
     flags: Mask = (passes.eq_missing(True) if passes.has_nulls() else passes).to_numpy()
-    return _with_any_event(log, flags) if of_events else flags
-
-
-def _with_any_event(log: Cases, passes: Mask) -> Mask:
-    passed_before = np.searchsorted(np.flatnonzero(passes), log.offsets)
-    return passed_before[1:] > passed_before[:-1]
+    return per_case(flags, log.offsets) > 0 if of_events else flags
 
 
 def _has_any(column: pl.Series, values: list[Any]) -> pl.Series:
@@ -150,4 +145,4 @@ def where(log: Cases, condition: pl.Expr) -> Mask:
         raise OptionError(f"where cannot be evaluated: {str(error).splitlines()[0]}") from error
     passes = np.zeros(len(frame), bool)
     passes[rows.to_series().to_numpy()] = True
-    return _with_any_event(log, passes) if of_events else passes
+    return per_case(passes, log.offsets) > 0 if of_events else passes

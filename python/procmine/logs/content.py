@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine._core.logs import coded, statistic
+from procmine._core.logs import statistic
 from procmine._core.variants import Variants
 from procmine._forking import require_threads
 from procmine.errors import NoEventsError
 from procmine.logs.cases import Cases
+from procmine.logs.frames import in_steps
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -31,8 +32,8 @@ class _Selection:
             cases = np.zeros(len(self.whole.cases), bool)
             cases[self.cases] = True
         if self.activities is not None:
-            names, codes = coded(self.whole.events["activity"])
-            events = np.array([name in self.activities for name in names.to_list()], bool).take(codes)
+            names = pl.Series(list(self.activities), dtype=pl.String).implode()
+            events = in_steps(self.whole.events["activity"], lambda step: step.is_in(names)).to_numpy()
         return self.whole.selected(cases, events)
 
 
@@ -62,6 +63,10 @@ class Content:
         return self._events is not None
 
     @property
+    def has_starts(self) -> bool:
+        return self._events is not None and "start_timestamp" in self._events[1].whole.events.columns
+
+    @property
     def _held(self) -> tuple[NDArray[np.uint32], _Selection]:
         if self._events is None:
             raise NoEventsError(
@@ -83,16 +88,14 @@ class Content:
             self._events = variant_of_case, selection
         return selection.whole
 
-    def timed_statistic(self, kind: str) -> pl.DataFrame:
-        """A table of statistics that draws on the times of the events."""
+    def statistic(self, kind: str, *, timed: bool) -> pl.DataFrame:
+        """A table of statistics, from the variants alone or also from the times of the events."""
         require_threads()
+        if not timed:
+            return statistic(kind, self.variants)
         events = self.cases.events
-        starts = events["start_timestamp"] if "start_timestamp" in events.columns else None
+        starts = events["start_timestamp"] if self.has_starts else None
         return statistic(kind, self.variants, (self.variant_of_case, events["timestamp"], starts))
-
-    def counted_statistic(self, kind: str) -> pl.DataFrame:
-        require_threads()
-        return statistic(kind, self.variants)
 
     def with_cases(self, kept: Mask) -> Self:
         variant_of_case, selection = self._held

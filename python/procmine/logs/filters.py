@@ -106,6 +106,6 @@ def _covering(variants: Variants, share: float) -> Mask:
 
 
 def final_activities(log: Content) -> list[str]:
-    table = log.counted_statistic("activities")
+    table = log.statistic("activities", timed=False)
     rows = zip(table["activity"], table["ends"], table["cases"], strict=True)
     return sorted(name for name, ends, cases in rows if ends >= FINAL_SHARE * cases)

@@ -16,7 +16,7 @@ UTC_NANOS = pl.Datetime("ns", "UTC")
 MAX_CELLS_PER_VALUE = 200
 _ALWAYS_ALLOWED_CELLS = 20_000_000
 # polars finishes an operation on a column before it answers Ctrl-C, so long ones are done in steps or by the core.
-_STEP_ROWS = 1_000_000
+STEP_ROWS = 1_000_000
 # Up to here, polars is done before the column has been handed to the core.
 _FEW_ROWS = 50_000
 _CORE_TYPES = (pl.String, UTC_MICROS, UTC_NANOS, pl.Int64, pl.Float64)
@@ -24,9 +24,9 @@ _CORE_TYPES = (pl.String, UTC_MICROS, UTC_NANOS, pl.Int64, pl.Float64)
 
 def in_steps(column: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """`change(column)`, where each value is changed by itself."""
-    if len(column) <= _STEP_ROWS:
+    if len(column) <= STEP_ROWS:
         return change(column)
-    return pl.concat([change(column.slice(start, _STEP_ROWS)) for start in range(0, len(column), _STEP_ROWS)])
+    return pl.concat([change(column.slice(start, STEP_ROWS)) for start in range(0, len(column), STEP_ROWS)])
 
 
 def gathered(column: pl.Series, rows: NDArray[np.uint32]) -> pl.Series:
@@ -39,6 +39,14 @@ def taken(frame: pl.DataFrame, rows: NDArray[np.uint32]) -> pl.DataFrame:
     if len(frame) <= _FEW_ROWS:
         return frame[pl.Series(rows)]
     return pl.DataFrame([gathered(column, rows) for column in frame])
+
+
+def filtered(frame: pl.DataFrame, kept: NDArray[np.bool_]) -> pl.DataFrame:
+    if len(frame) <= _FEW_ROWS:
+        flags = pl.Series(kept)
+        return pl.DataFrame([column.filter(flags) for column in frame.get_columns()])
+    steps = range(0, len(frame), STEP_ROWS)
+    return pl.concat([frame.slice(start, STEP_ROWS).filter(kept[start : start + STEP_ROWS]) for start in steps])
 
 
 def rows_of(kept: NDArray[np.bool_]) -> NDArray[np.uint32]:

@@ -135,25 +135,25 @@ class EventLog:
 
     def variants(self) -> pl.DataFrame:
         """The distinct sequences of activities, the most frequent first: variant (a list of names), cases."""
-        return self._content.counted_statistic("variants")
+        return self._content.statistic("variants", timed=False)
 
     def activity_statistics(self) -> pl.DataFrame:
         """For each activity: its events, the cases that hold it, the cases that it starts and ends, and its duration.
 
         The columns total_, mean_, median_ and max_duration are null unless the log has start times.
         """
-        return self._statistic("activities")
+        return self._content.statistic("activities", timed=self._content.has_starts)
 
     def case_durations(self) -> pl.DataFrame:
         """For each case, in the order of `cases`: case, events, start, end, duration."""
-        return self._content.timed_statistic("case_durations").insert_column(0, self._cases.cases["case"])
+        return self._content.statistic("case_durations", timed=True).insert_column(0, self._cases.cases["case"])
 
     def rework(self) -> pl.DataFrame:
         """For each activity that recurs within a case: activity, cases, share, repeats, immediate_repeats.
 
         `cases` repeat it, which is `share` of those that hold it. Every occurrence after a case's first is a repeat.
         """
-        return self._content.counted_statistic("rework")
+        return self._content.statistic("rework", timed=False)
 
     def directly_follows(self) -> pl.DataFrame:
         """The directly-follows graph: source, target, count, cases, and total_, mean_, median_ and max_wait.
@@ -161,11 +161,11 @@ class EventLog:
         A wait runs from the end of the source to the start of the target, or to its end if it has no start time. It is
         zero where the two overlap, and null without times.
         """
-        return self._statistic("directly_follows")
+        return self._content.statistic("directly_follows", timed=self.has_events)
 
     def bottlenecks(self) -> pl.DataFrame:
         """The rows of `directly_follows` that have a wait, ranked by total_wait, with their share of all waiting."""
-        return self._content.timed_statistic("bottlenecks")
+        return self._content.statistic("bottlenecks", timed=True)
 
     def final_activities(self) -> list[str]:
         """The activities that seem to finish a case: each ends at least 80% of the cases that hold it."""
@@ -252,9 +252,6 @@ class EventLog:
         """
         for loss in writing.save(self._content, self.attributes, path):
             warnings.warn(loss, LossWarning, stacklevel=2)
-
-    def _statistic(self, kind: str) -> pl.DataFrame:
-        return self._content.timed_statistic(kind) if self.has_events else self._content.counted_statistic(kind)
 
     def _next(self, content: Content, label: str) -> Self:
         """The log that a filter leaves."""

@@ -21,7 +21,7 @@ def split(log: Content, fraction: float, seed: int, by: str) -> tuple[Content, C
         raise LogError("a log of one case cannot be split")
     size = min(max(round(fraction * cases), 1), cases - 1)
     if by == "time":
-        starts = log.timed_statistic("case_durations")["start"]
+        starts = log.statistic("case_durations", timed=True)["start"]
         if not starts.count():
             raise LogError("the log has no times to split by")
         order = starts.to_frame().with_row_index().sort("start", nulls_last=True, maintain_order=True)[:, 0].to_numpy()

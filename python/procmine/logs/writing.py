@@ -56,7 +56,7 @@ def _parquet(log: Content, log_attributes: dict[str, str]) -> bytes:
     if log.has_events:
         parquet.write(log.cases, log_attributes, buffer)
     else:
-        log.counted_statistic("variants").write_parquet(buffer)
+        log.statistic("variants", timed=False).write_parquet(buffer)
     return buffer.getvalue()
 
 
@@ -65,7 +65,7 @@ def _text(log: Content, log_attributes: dict[str, str], *, is_xes: bool) -> Iter
         return xes_writer.blocks(log.cases, log_attributes) if is_xes else _csv_blocks(log.cases.flat()[0])
     if is_xes:
         raise NoEventsError("this log holds only counted variants, so it can be saved as .csv or .parquet but not XES")
-    table = log.counted_statistic("variants")
+    table = log.statistic("variants", timed=False)
     traces = [json.dumps(trace, ensure_ascii=False) for trace in table["variant"].to_list()]
     return iter([csv_bytes(table.with_columns(variant=pl.Series(traces)))])
 

@@ -11,6 +11,7 @@ import polars as pl
 
 from procmine.errors import OptionError
 from procmine.logs.account import Account
+from procmine.logs.formats.zones import allowing_offsets, without_offsets
 from procmine.logs.frames import distinct_names
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import BATCH_ROWS, Part, table_roles
@@ -33,7 +34,8 @@ def as_polars(frame: Any) -> pl.DataFrame | pl.LazyFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame
     if not type(frame).__module__.startswith("pandas"):
-        return pl.DataFrame(frame)
+        with allowing_offsets(str(getattr(frame, "schema", ""))):
+            return without_offsets(pl.DataFrame(frame))
     if frame.ndim == 1:
         raise OptionError("a log is read from a whole pandas frame, not from one column")
     if frame.index.dtype.kind == "M" and frame.index.name is None:
@@ -66,18 +68,22 @@ def frame_parts(
     frame: pl.DataFrame | pl.LazyFrame, source: str, kind: str, options: ReadOptions, rows_before: int = 0
 ) -> Iterator[Part]:
     names = frame.collect_schema().names()
-    frame = frame.rename(dict(zip(names, distinct_names(names), strict=True)))
-    if not options.stream:
-        frame = frame.lazy().collect()
-    roles = table_roles(frame.lazy().head(1000).collect(), options)
+    if (distinct := distinct_names(names)) != names:
+        frame = frame.rename(dict(zip(names, distinct, strict=True)))
+    frame = frame if options.stream else _collected(frame)
+    roles = table_roles(_collected(frame.head(1000)), options)
     for rows in _batches(frame, roles, options):
         yield Part(rows, roles, RowPlace(rows_before), Account([source], {"file": kind}))
         rows_before += len(rows)
 
 
+def _collected(frame: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
+    return frame if isinstance(frame, pl.DataFrame) else frame.collect()
+
+
 def _batches(frame: pl.DataFrame | pl.LazyFrame, roles: Roles | None, options: ReadOptions) -> Iterator[pl.DataFrame]:
     if not options.stream:
-        return iter([frame.lazy().collect()])
+        return iter([_collected(frame)])
     if isinstance(frame, pl.DataFrame):
         return frame.iter_slices(BATCH_ROWS)
     if roles:

@@ -4,8 +4,10 @@ The note says which columns describe the case. If a plain table would lose somet
 name, an order against the times), it also names a column that numbers the cases, and the order of the rows is kept.
 """
 
+import base64
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from io import BytesIO
 from pathlib import Path
@@ -18,6 +20,7 @@ from procmine.errors import LogError
 from procmine.logs.account import Account
 from procmine.logs.cases import Cases
 from procmine.logs.formats.columnar import RowPlace, frame_parts
+from procmine.logs.formats.zones import allowing_offsets, without_offsets
 from procmine.logs.frames import distinct_names, rows_of, taken, with_nulls
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import BATCH_ROWS, Part
@@ -52,12 +55,20 @@ def write(log: Cases, log_attributes: dict[str, str], file: IO[bytes]) -> None:
     table.write_parquet(file, metadata={METADATA_KEY: json.dumps(asdict(note))})
 
 
-def _scan(file: Path | bytes) -> pl.LazyFrame:
-    return pl.scan_parquet(file, glob=False, hive_partitioning=False)
+@contextmanager
+def _scanned(file: Path | bytes) -> Iterator[tuple[pl.LazyFrame, _Note | None]]:
+    metadata = pl.read_parquet_metadata(BytesIO(file) if isinstance(file, bytes) else file)
+    schema = b""
+    with suppress(ValueError):
+        schema = base64.b64decode(metadata.get("ARROW:schema", ""))
+    with allowing_offsets(schema.decode("latin-1")):
+        yield (
+            without_offsets(pl.scan_parquet(file, glob=False, hive_partitioning=False)),
+            _note(metadata.get(METADATA_KEY)),
+        )
 
 
-def _note(file: Path | bytes) -> _Note | None:
-    text = pl.read_parquet_metadata(BytesIO(file) if isinstance(file, bytes) else file).get(METADATA_KEY)
+def _note(text: str | None) -> _Note | None:
     try:
         fields = {} if text is None else json.loads(text)
         if fields and fields["version"] != FORMAT_VERSION:
@@ -71,14 +82,26 @@ def _note(file: Path | bytes) -> _Note | None:
 
 def row_ranges(path: Path, size: int) -> list[range | None]:
     """Runs of rows that can be read apart from each other. None stands for the whole file."""
-    if (note := _note(path)) and note.case_number:
-        return [None]
-    return [range(start, start + size) for start in range(0, _scan(path).select(pl.len()).collect().item() or 1, size)]
+    with _scanned(path) as (frame, note):
+        if note and note.case_number:
+            return [None]
+        return [range(start, start + size) for start in range(0, frame.select(pl.len()).collect().item() or 1, size)]
 
 
 def read_parts(file: Path | bytes, source: str, options: ReadOptions, rows: range | None = None) -> Iterator[Part]:
-    frame, note = _scan(file), _note(file)
-    frame = frame if rows is None else frame.slice(rows.start, len(rows))
+    with _scanned(file) as (frame, note):
+        yield from _parts(
+            frame if rows is None else frame.slice(rows.start, len(rows)),
+            note,
+            source,
+            options,
+            rows.start if rows else 0,
+        )
+
+
+def _parts(
+    frame: pl.LazyFrame, note: _Note | None, source: str, options: ReadOptions, rows_before: int
+) -> Iterator[Part]:
     if note:
         # An attribute that happens to have a role's usual name stays an attribute.
         names = frame.collect_schema().names()
@@ -87,7 +110,7 @@ def read_parts(file: Path | bytes, source: str, options: ReadOptions, rows: rang
     if note and note.case_number and options.case in (None, ("case",)):
         yield from _numbered_parts(frame, note, source, options)
         return
-    for part in frame_parts(frame, source, "Parquet", options, rows.start if rows else 0):
+    for part in frame_parts(frame, source, "Parquet", options, rows_before):
         yield replace(part, case_columns=note.case_columns, log_attributes=note.log_attributes) if note else part
 
 

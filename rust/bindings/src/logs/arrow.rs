@@ -2,8 +2,8 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::to_ffi;
-use arrow_array::ffi_stream::RecordBatchStreamReader;
-use arrow_array::{ArrayRef, RecordBatchReader, StringViewArray, StructArray, new_empty_array};
+use arrow_array::ffi_stream::ArrayStreamReader;
+use arrow_array::{ArrayReader, ArrayRef, StringViewArray, StructArray, new_empty_array};
 use procmine_core::log::columns::joined;
 use procmine_core::log::statistics::Table;
 use procmine_core::{Monitor, Result};
@@ -40,15 +40,14 @@ impl FromPyObject<'_, '_> for Series {
     fn extract(series: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         let py = series.py();
         // The interface cannot carry every name.
-        let frame = series.call_method1(intern!(py, "alias"), ("",))?.call_method0(intern!(py, "to_frame"))?;
-        let capsule = frame.call_method0(intern!(py, "__arrow_c_stream__"))?.cast_into::<PyCapsule>()?;
+        let unnamed = series.call_method1(intern!(py, "alias"), ("",))?;
+        let capsule = unnamed.call_method0(intern!(py, "__arrow_c_stream__"))?.cast_into::<PyCapsule>()?;
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: a capsule of this name holds a stream, which its consumer may move out.
-        let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(value_error)?;
-        let schema = reader.schema();
-        let pieces = reader.map(|batch| Ok(batch.map_err(value_error)?.column(0).clone()));
-        let pieces = pieces.collect::<PyResult<Vec<_>>>()?;
-        Ok(Self(if pieces.is_empty() { vec![new_empty_array(schema.field(0).data_type())] } else { pieces }))
+        let reader = unsafe { ArrayStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(value_error)?;
+        let field = reader.field().clone();
+        let pieces = reader.map(|piece| piece.map_err(value_error)).collect::<PyResult<Vec<_>>>()?;
+        Ok(Self(if pieces.is_empty() { vec![new_empty_array(field.data_type())] } else { pieces }))
     }
 }
 
