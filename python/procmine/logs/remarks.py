@@ -15,8 +15,11 @@ _ROUNDED_NAMES = "cases with a name like 4.5E+11, which a spreadsheet has rounde
 
 
 def on_cases(log: Cases, account: Account) -> None:
-    rounded = in_steps(log.cases["case"], lambda names: names.str.contains(r"^\d([.,]\d+)?E\+\d\d$"))
-    account.remarks[_ROUNDED_NAMES] += int(rounded.sum())
+    # Even compiling the pattern takes long beside a small log.
+    suspects = in_steps(log.cases["case"], lambda names: names.filter(names.str.contains("E+", literal=True)))
+    account.remarks[_ROUNDED_NAMES] += (
+        int(suspects.str.contains(r"^\d([.,]\d+)?E\+\d\d$").sum()) if len(suspects) else 0
+    )
     if "start_timestamp" in log.events.columns:
         start, end = common_type([log.events["start_timestamp"], log.events["timestamp"]])
         account.remarks["events that end before they start"] += int((end < start).sum())

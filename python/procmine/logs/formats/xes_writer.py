@@ -73,6 +73,6 @@ def _attributes(columns: list[pl.Series], first: int, end: int) -> list[tuple[st
     attributes = []
     for column in columns:
         kind = _KINDS.get(column.dtype.base_type()) or ("int" if column.dtype.is_integer() else "float")
-        values = column.slice(first, end - first)
+        values = column.slice(first, end - first).rechunk()
         attributes.append((column.name, kind, values if kind in ("date", "list") else values.cast(pl.String)))
     return attributes
