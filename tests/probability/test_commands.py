@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from benches.papers.bayesian import sprinkler
-from procmine import BayesianNetwork, MarkovChain, read_network
+from procmine import BayesianNetwork, MarkovChain, OutcomePredictor, read_network
 
 
 @pytest.fixture
@@ -38,6 +38,22 @@ def test_a_log_is_learnt_asked_and_saved(cli, loans, tmp_path):
     assert found == {"probability": network.probability("Pay out loan", {"amount": state})}
     assert read_network(tmp_path / "loans.net").edges == network.edges
     assert f"{state}: 100.0%".replace("<", "&lt;") in (tmp_path / "loans.svg").read_text()
+
+
+def test_an_attribute_becomes_a_node_by_being_named_and_the_question_is_echoed(cli, loans):
+    network = BayesianNetwork.fit(loans, attributes="amount", duration=True)
+    done = cli("query", "example", "duration=slow", "--given", "amount=1")
+    assert float(done.stdout) == pytest.approx(network.probability({"duration": "slow"}, {"amount": 1}), rel=1e-5)
+    assert f"P(duration: slow | amount: {network.states('amount')[0]}), against 0." in done.stderr
+    assert f"{len(loans.filter(running=True))} cases may still be running" in done.stderr
+    assert "Note" not in cli("query", "example", "--only", "finished").stderr
+
+
+def test_the_cases_that_head_for_a_rare_outcome_come_first(cli, loans):
+    printed = cli("predict", "example", "--outcome", "Cancel application", "--top", "1").stdout
+    cases = OutcomePredictor.fit(loans, "Cancel application").predict(loans).filter(~pl.col("decided"))
+    assert "the most likely 1 shown" in printed
+    assert printed.splitlines()[-1].split()[1] == f"{cases['probability'].max():.6f}"
 
 
 def test_open_cases_validation_and_the_chain(cli, loans):
@@ -76,7 +92,8 @@ def test_open_cases_are_predicted(cli, loans, predictor, tmp_path):
         (["query", "LAWN", "--structure", "paper"], "for learning a network"),
         (["query", "LAWN", "--save", "LAWN"], "would overwrite"),
         (["query", "example", "--rank"], "needs a TARGET"),
-        (["predict", "example"], "--outcome"),
+        (["query", "example", "--given", "amount>=2000"], "amount=NUMBER for the range"),
+        (["predict", "example"], "--outcome; cases end in"),
         (["predict", "example", "--outcome", "Submit application"], "too few cases"),
         (["predict", "example", "--outcome", "Pay out loan", "--out", "cases.txt"], ".csv"),
     ],

@@ -115,6 +115,21 @@ def test_files_as_others_write_them(reread, name):
         assert contents(reread(content, suffix.upper() + packing)) == contents(sprinkler())
 
 
+def test_a_hugin_class_and_a_note_with_escaped_characters_are_read(reread):
+    note = "$7B$22name$22$3A$22$5Cu5ba1$22$2C$22states$22$3A$5B$22a$22$2C$22b$22$5D$2C$22cuts$22$3A$5B0.1$5D$7D"
+    node = f'node A {{ states = ("a" "b"); procmine_node = "{note}"; }} node B {{ states = ("" ""); }}'
+    text = f"class C {{ inputs = (); {node} potential (A) {{ data = (1 3); }} potential (B) {{ data = (1 0); }} }}"
+    network = reread(text.encode(), ".net")
+    assert network.marginals() == {"审": {"a": 0.25, "b": 0.75}, "B": {"0": 1, "1": 0}}
+    assert network.probability({"A": 0.11}) == 0.75
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_column_with_infinite_values_can_be_saved(reread, suffix):
+    network = BayesianNetwork.fit(pl.DataFrame({"x": [float("-inf")] * 9 + [0.5, 1.5, 2.5, 3.5, 4.5, float("inf")]}))
+    assert contents(reread(network.render(suffix), suffix)) == contents(network)
+
+
 def test_version_1_of_the_chain_and_the_predictor_is_read():
     assert read_chain(SAMPLES / "chain-1.json").probability(["a", "b"]) == 0.75
     cases = read_predictor(SAMPLES / "predictor-1.json").predict(untimed("a", "b", "aw"))
@@ -148,6 +163,14 @@ def test_a_chain_and_a_predictor_are_saved_whole(tmp_path, loans, predictor):
         ("sprinkler.net", "node Wet", "continuous node Wet", "only discrete"),
         ("sprinkler.net", "0.99", "0,99", "other than numbers"),
         ("sprinkler.net", "(S | R)", "(S | Wet)", "cycle"),
+        ("sprinkler.bif", "absent, present }; p", "absent, absent }; p", "same state twice"),
+        ("sprinkler.bif", "variable Wet", "variable Rain", "two nodes are called 'Rain'"),
+        ("sprinkler.bif", "variable Wet", "varable Wet", "line 5 has 'varable Wet'"),
+        ("sprinkler.bif", "property position", 'property procmine_node = "$7B"; x', "damaged"),
+        ("sprinkler.net", "(S | R)", "(S | Rr)", "no node 'Rr'; did you mean 'R'"),
+        ("sprinkler.net", "(8 2)", "(8 2 1)", "has 3 entries"),
+        ("sprinkler.net", "potential (R |)", "potential (S |)", "'S' has two tables"),
+        ("sprinkler.xml", "<FOR>Rain</FOR>", "", "has 0 FOR elements"),
         ("sprinkler.xml", "</BIF>", "", "cut off"),
         ("network-1.json", '"version": 1', '"version": 2', "upgrade procmine"),
     ],

@@ -49,6 +49,31 @@ def test_a_batch_equals_enumeration_and_marks_impossible_rows(plain, data):
             )
 
 
+@pytest.mark.parametrize("free", [0, 1, 3])
+def test_rows_that_all_observe_the_same_nodes_are_answered_like_single_queries(free):
+    random, names = np.random.default_rng(free), [f"n{number}" for number in range(9)]
+    parents = {name: names[max(0, index - 5) : index] for index, name in enumerate(names)}
+    weights = {name: random.integers(0, 4, (3 ** len(parents[name]), 3)) + np.array([0, 0, 1]) for name in names}
+    tables = {name: rows / rows.sum(axis=1, keepdims=True) for name, rows in weights.items()}
+    network = BayesianNetwork(tables, parents=parents, states=dict.fromkeys(names, ("x", "y", "z")))
+    rows = pl.DataFrame({name: random.choice(list("xyzz"), 45) for name in names}).drop(names[2 : 2 + 2 * free : 2])
+    answers = network.marginals(rows := pl.concat([rows, rows.reverse()]))
+    assert 0 < answers["possible"].sum() < len(rows)
+    for row, answer in zip(rows.to_dicts(), answers.to_dicts(), strict=True):
+        assert answer["log_evidence"] == (close(log(chance)) if (chance := network.probability(row)) else None)
+        for name in names:
+            assert answer[f"{name}=y"] == (close(network.probability({name: "y"}, row)) if chance else None)
+
+
+def test_a_frame_large_enough_for_all_threads_keeps_each_row_in_its_place():
+    distinct = pl.DataFrame({"Wet": [True, None, False, True, None], "Rain": ["absent", None, "present", None, "damp"]})
+    order = np.random.default_rng(0).integers(0, len(distinct), 150_000)
+    for table in (distinct.head(4), distinct):
+        chosen = order[order < len(table)]
+        pieces = pl.concat([table[chosen[:1001]], table[chosen].slice(1001)], rechunk=False)
+        assert sprinkler().marginals(pieces).equals(sprinkler().marginals(table)[chosen])
+
+
 @given(networks(), st.data())
 def test_the_explanation_is_the_most_probable_world(plain, data):
     evidence = data.draw(observations(plain))

@@ -42,6 +42,12 @@ def test_each_case_gets_its_chance_and_its_reasons(predictor, loans):
     assert poor["reasons"].list.first().str.starts_with("credit_rating: poor (-").all()
 
 
+def test_the_time_since_what_has_not_happened_says_so(predictor, loans):
+    waits = predictor.explain(loans).filter(pl.col("observation").str.starts_with("time since"))
+    assert "not yet" in waits["value"]
+    assert "none" not in waits["value"]
+
+
 def test_effects_add_up_to_the_log_odds(predictor, loans):
     totals = (
         predictor.explain(loans).group_by("case").agg(pl.col("effect").sum()).join(predictor.predict(loans), "case")

@@ -1,19 +1,35 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self, TypeAlias, final
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from procmine._progress import Progress
 from procmine.probability.fitting import Estimation
+from procmine.probability.variables import Variable
 
 from .variants import Variants
 
-__all__ = ["Chain", "Forest", "Learner", "Network", "Shape", "activity_order", "paper_parents"]
+__all__ = [
+    "Chain",
+    "Forest",
+    "Learner",
+    "Network",
+    "Shape",
+    "activity_order",
+    "fill_rows",
+    "paper_parents",
+    "presence",
+    "read_network",
+    "stand_ins",
+    "write_network",
+]
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Observed: TypeAlias = Sequence[tuple[int, int]]
 _Fitted: TypeAlias = tuple[Network, list[float]]
+_Fields: TypeAlias = tuple[str, tuple[str, ...], tuple[float, ...]]
 _Tree: TypeAlias = tuple[Sequence[int], Sequence[int], Sequence[float]]
 
 @final
@@ -31,7 +47,7 @@ class Shape:
 class Network:
     """In a table the first parent varies slowest. In `cells`, row after row, 65535 is an unobserved state."""
 
-    def __new__(cls, shape: Shape, parameters: _Floats) -> Self: ...
+    def __new__(cls, shape: Shape, tables: Sequence[_Floats]) -> Self: ...
     @property
     def parents(self) -> list[list[int]]: ...
     @property
@@ -93,5 +109,18 @@ class Forest:
     def predict(self, rows: NDArray[np.uint8], with_effects: bool) -> tuple[_Floats, _Floats]:
         """The probability of each row, and row after row what each feature adds to its log-odds."""
 
+def fill_rows(
+    cells: NDArray[np.uint16], columns: Sequence[tuple[pl.Series, int, Sequence[str], Sequence[int]]]
+) -> list[int]:
+    """Each column has its node, its states, and those for False and True. Lists the nodes that had no other value."""
+
+def presence(log: Variants, activities: Sequence[str | None]) -> NDArray[np.bool_]: ...
+def read_network(
+    format: str, text: str, memory_limit: int, unknown: Callable[[str, str, list[str]], Exception]
+) -> tuple[list[_Fields], list[str], Network]:
+    """The variables, their aliases, and the network. `unknown` makes the error for a name that is not declared."""
+
+def write_network(format: str, variables: Sequence[Variable], aliases: Sequence[str], network: Network) -> bytes: ...
+def stand_ins(variables: Sequence[Variable], aliases: Sequence[str]) -> list[_Fields]: ...
 def activity_order(log: Variants) -> list[int]: ...
 def paper_parents(log: Variants, exclusive: Sequence[tuple[int, int]] | None) -> list[list[int]]: ...

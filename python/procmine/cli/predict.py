@@ -1,19 +1,20 @@
 """`procmine predict`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-import polars as pl
 
-from procmine._drawing import normal_suffix
+import procmine
 from procmine._files import write_files
-from procmine.logs import csv_bytes
-from procmine.probability import Evaluation, OutcomePredictor, read_predictor
+from procmine._text import listing, printable
 
 from .folder import spare_logs
 from .options import LogLoader, log_options
-from .output import json_option, print_json, print_table, printable, progress_bar
+from .output import json_option, print_json, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from procmine.probability import Evaluation
 
 
 @click.command()
@@ -26,7 +27,11 @@ from .output import json_option, print_json, print_table, printable, progress_ba
 @click.option("--backtest", is_flag=True, help="Also train on the earlier 70% of the cases and score the later ones.")
 @click.option("--predictor", "saved", metavar="FILE", help="Use a saved predictor instead of training one.")
 @click.option(
-    "--top", type=click.IntRange(0), default=20, show_default=True, help="Cases to print, least likely first."
+    "--top",
+    type=click.IntRange(0),
+    default=20,
+    show_default=True,
+    help="Cases to print: the least likely, or the likeliest for a rare outcome.",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="The seed of the training.")
 @click.option("--out", type=Path, metavar="FILE", help="Write every prediction to this .csv file.")
@@ -51,19 +56,27 @@ def command(
 
     LOG is an event log, or the word `example` for a built-in loan process.
     """
-    if (outcome is None) == (saved is None) or (saved and (decided_by or use)):
-        raise click.UsageError("give --outcome to train a predictor, or --predictor without the options for training")
+    import polars as pl
+
+    from procmine._drawing import normal_suffix
+    from procmine.logs import csv_bytes
+
+    if saved and (outcome or decided_by or use):
+        raise click.UsageError("--outcome, --decided-by and --use are for training, and --predictor is trained already")
     for path, suffix in ((out, ".csv"), (save, ".json")):
         if path:
             normal_suffix(path.suffix, (suffix,))
             spare_logs([path])
     log, open_cases = load_log(), () if all_finished else None
+    if outcome is None and saved is None:
+        endings = f"; cases end in {listing(finals, 10)}" if (finals := log.final_activities()) else ""
+        raise click.UsageError(f"name the activity to predict with --outcome{endings}")
     with progress_bar("Training") as progress:
         if outcome is None:
-            predictor = read_predictor(str(saved))
+            predictor = procmine.read_predictor(str(saved))
         else:
             options: dict[str, Any] = {"decided_by": decided_by or None, "attributes": use, "seed": seed}
-            predictor = OutcomePredictor.fit(log, outcome, open_cases=open_cases, progress=progress, **options)
+            predictor = procmine.OutcomePredictor.fit(log, outcome, open_cases=open_cases, progress=progress, **options)
         tested = predictor.backtest(log, open_cases=open_cases, progress=progress) if backtest else None
     cases = predictor.predict(load_log(running) if running else log)
     cases = cases if running else cases.filter(~pl.col("decided") & (not all_finished))
@@ -79,15 +92,18 @@ def command(
     click.echo(printable(f"Decided by: {', '.join(predictor.decided_by)}"))
     if tested:
         click.echo(f"Back-test from {tested.cutoff:%Y-%m-%d}: {tested.summary}")
-    undecided = cases.filter(~pl.col("decided")).sort("probability", maintain_order=True)
+    undecided = cases.filter(~pl.col("decided")).sort("probability", descending=predictor._is_rare, maintain_order=True)
     shown = undecided.head(top).select("case", "probability", "events", pl.col("reasons").list.join("; "))
-    more = f", of which {len(shown):,} are shown; --out FILE.csv writes all" * (len(shown) < len(undecided) and not out)
-    click.echo(f"Open cases: {len(undecided):,}{more}")
+    order = f", the {'most' if predictor._is_rare else 'least'} likely {len(shown):,} shown" * (
+        0 < len(shown) < len(undecided)
+    )
+    more = "; --out FILE.csv writes all" * (len(shown) < len(undecided) and not out)
+    click.echo(f"Open cases: {len(undecided):,}{order}{more}")
     if len(shown):
         click.echo()
         print_table(shown.columns, shown.rows())
 
 
-def _scores(tested: Evaluation) -> dict[str, object]:
+def _scores(tested: "Evaluation") -> dict[str, object]:
     names = ("cutoff", "training_cases", "test_cases", "open_cases", "auc", "brier", "calibration_error")
     return {name: getattr(tested, name) for name in names} | {"prefixes": len(tested.predictions)}

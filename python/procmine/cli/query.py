@@ -1,21 +1,16 @@
 """`procmine query`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
-import polars as pl
 
-from procmine._drawing import PICTURE_SUFFIXES
+import procmine
 from procmine._files import write_files
-from procmine.logs import EventLog
-from procmine.probability import BayesianNetwork, MarkovChain, read_chain, read_network
-from procmine.probability.formats import is_network_file
 
 from .folder import spare_logs
 from .options import LogLoader, log_options
-from .output import json_option, print_json, print_table, printable, progress_bar
+from .output import json_option
 
 _TRAIN_SHARE = 0.7
 
@@ -54,8 +49,13 @@ def command(
     """Print the probability that each TARGET (NODE or NODE=STATE) holds together; without one, that of every node.
 
     LOG is an event log, the word `example`, SamIam's cases (.dat), or a network (.json, .net, .bif, .xmlbif).
-    With --chain, it may be a saved chain (.json).
+    With --chain, it may be a saved chain (.json). A NODE is an activity, an attribute of the log, or `duration`.
     """
+    from procmine._drawing import PICTURE_SUFFIXES
+    from procmine.probability.formats import is_network_file
+
+    from . import query_answers as answers
+
     fitting = {name: value for name, value in fitting.items() if value}
     if rank + most_probable + validate + chain > 1:
         raise click.UsageError("use one of --rank, --most-probable, --validate and --chain at a time")
@@ -72,89 +72,29 @@ def command(
         )
     if (is_network or chain) and fitting:
         raise click.UsageError("--structure, --exclusive, --use, --duration and --open are for learning a network")
-
     spare_logs(save)
 
+    log = None if is_network or is_table else load_log()
+    notes = [] if log is None or "has_open" in fitting else answers.running_note(log)
     if chain:
-        markov = read_chain(load_log.path) if is_saved_chain else MarkovChain.fit(load_log())
-        answer = _ask_chain(markov, targets, given, top)
+        markov = procmine.read_chain(load_log.path) if log is None else procmine.MarkovChain.fit(log)
+        answer = answers.ask_chain(markov, targets, given, top)
         write_files({path: markov.render(path.suffix) for path in save})
     else:
+        train, test = log.split(_TRAIN_SHARE) if validate and log is not None else (log, None)
         if is_network:
-            network = read_network(load_log.path, memory_limit=memory_limit << 20)
-        elif validate:
-            train, test = load_log().split(_TRAIN_SHARE)
-            network = _fitted(train, memory_limit << 20, **fitting)
+            network = procmine.read_network(load_log.path, memory_limit=memory_limit << 20)
         else:
-            network = _fitted(load_log.path if is_table else load_log(), memory_limit << 20, **fitting)
-        evidence = _observations(network, given)
-        if validate:
+            data = load_log.path if train is None else train
+            network = answers.fitted(data, [*targets, *given], memory_limit << 20, **fitting)
+        target, evidence = answers.observations(network, targets), answers.observations(network, given)
+        if test is None:
+            answer = answers.ask_network(network, target, evidence, rank, most_probable, top)
+            notes += answers.question_note(network, target, evidence)
+        else:
             result = network.validate(test.filter(finished=True) if "has_open" in fitting else test, train=train)
             worst = result.queries.sort("error", descending=True, maintain_order=True).head(top)
             answer = {"errors": result.summary, "worst_queries": worst}
-        else:
-            answer = _ask_network(network, _observations(network, targets), evidence, rank, most_probable, top)
         shown = {path: evidence if path.suffix.lower() in PICTURE_SUFFIXES else None for path in save}
         write_files({path: network.render(path.suffix, given=shown[path]) for path in save})
-    _print(answer, as_json)
-
-
-def _fitted(data: EventLog | str, memory_limit: int, has_open: bool = False, **options: Any) -> BayesianNetwork:
-    if has_open and isinstance(data, EventLog):
-        options["open_cases"] = set(data.cases["case"]) - set(data.filter(finished=True).cases["case"])
-    with progress_bar("Learning") as progress:
-        return BayesianNetwork.fit(data, memory_limit=memory_limit, progress=progress, **options)
-
-
-def _observations(network: BayesianNetwork, texts: Sequence[str]) -> dict[str, Any]:
-    """Both a name and a state may hold '=', so the text is cut where a node's name ends."""
-    observations: dict[str, Any] = {}
-    for text in texts:
-        cuts = [(text[:index], text[index + 1 :]) for index, character in enumerate(text) if character == "="]
-        readings: list[tuple[str, Any]] = [(text, True), *reversed(cuts)]
-        name, state = next((reading for reading in readings if reading[0] in network.nodes), readings[-1])
-        if observations.setdefault(name, state) != state:
-            raise click.UsageError(f"{name!r} is named twice, with different states")
-    return observations
-
-
-def _ask_network(
-    network: BayesianNetwork, target: dict[str, Any], given: dict[str, Any], rank: bool, most_probable: bool, top: int
-) -> dict[str, Any]:
-    if most_probable:
-        states, probability = network.most_probable(given)
-        return {"probability": probability, "states": pl.DataFrame({"node": states.keys(), "state": states.values()})}
-    if target:
-        ranking = {"influences": network.influences(target, given).head(top)} if rank else {}
-        return {"probability": network.probability(target, given)} | ranking
-    rows = [
-        (node, state, share)
-        for node, shares in network.marginals(given).items()
-        for state, share in shares.items()
-        if (state, *shares) != ("absent", "absent", "present")
-    ]
-    return {"marginals": pl.DataFrame(rows, ["node", "state", "probability"], orient="row")}
-
-
-def _ask_chain(chain: MarkovChain, targets: Sequence[str], trace: Sequence[str], top: int) -> dict[str, Any]:
-    if targets:
-        return {"reach": pl.DataFrame({"activity": targets, "probability": [chain.reach(t, trace) for t in targets]})}
-    following = chain.next_activities(trace)
-    time = {"remaining_hours": chain.remaining_time(trace).total_seconds() / 3600} if chain.has_times else {}
-    return {"remaining_steps": chain.remaining_steps(trace), **time} | {
-        "next": pl.DataFrame({"next": list(following), "probability": list(following.values())}).head(top),
-        "traces": chain.most_probable(top, trace).select("probability", "trace"),
-    }
-
-
-def _print(answer: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json({name: part.to_dicts() if isinstance(part, pl.DataFrame) else part for name, part in answer.items()})
-        return
-    for index, (name, part) in enumerate(answer.items()):
-        if isinstance(part, pl.DataFrame):
-            click.echo("\n" * bool(index), nl=False)
-            part = part.with_columns(pl.col(pl.List(pl.String)).list.join(", ").replace("", None))
-            print_table(part.columns, part.with_columns(pl.col(pl.String).fill_null("(end)")).rows())
-        else:
-            click.echo(printable(f"{part:.6g}" if len(answer) == 1 else f"{name.replace('_', ' ')}: {part:.6g}"))
+    answers.print_answer(answer, notes, as_json)

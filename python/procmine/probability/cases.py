@@ -10,13 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from procmine._core import probability as core
 from procmine._files import StrPath
 from procmine._lists import as_list
 from procmine.errors import LimitError, LogError, OptionError
 from procmine.logs import EventLog
 
+from .encoding import encode
 from .formats.cases import read_cases, with_real_names
-from .inputs import look_up, marked_cases, numbered, variants_of
+from .inputs import look_up, marked_cases, variants_of
 from .variables import ACTIVITY_STATES, UNOBSERVED, Codes, Variable, Variables, variable_for
 
 if TYPE_CHECKING:
@@ -61,15 +63,10 @@ def loaded(data: Data, variables: Variables | None = None) -> EventLog | pl.Data
     return as_frame(data)
 
 
-def presence(log: EventLog, activities: Sequence[str]) -> NDArray[np.bool_]:
+def presence(log: EventLog, activities: Sequence[str | None]) -> NDArray[np.bool_]:
     """For each variant, whether each of `activities` occurs in it."""
-    variants, columns = log._variants, numbered(activities)
-    check_size(len(variants), len(activities))
-    column_of_code = np.array([columns.get(name, len(activities)) for name in variants.activities], np.intp)
-    occurs = np.zeros((len(variants), len(activities) + 1), bool)
-    lengths = np.diff(variants.offsets()).astype(np.intp)
-    occurs[np.repeat(np.arange(len(variants)), lengths), column_of_code[variants.codes()]] = True
-    return occurs[:, :-1]
+    check_size(len(log._variants), len(activities))
+    return core.presence(log._variants, activities).reshape(len(log._variants), len(activities))
 
 
 def seconds(log: EventLog) -> NDArray[np.float64]:
@@ -77,10 +74,13 @@ def seconds(log: EventLog) -> NDArray[np.float64]:
     return np.asarray(log.events["timestamp"].dt.epoch("us").cast(pl.Float64).to_numpy() / 1e6)
 
 
+def attributes_of(log: EventLog) -> dict[str, pl.Series]:
+    """The columns of the cases, and those of the events that have another name."""
+    return log.events.drop("case", "activity", "timestamp").to_dict() | log.cases.drop("case").to_dict()
+
+
 def attribute(log: EventLog, name: str) -> pl.Series:
-    """A column of the cases, or else of the events."""
-    of_events = log.events.drop("case", "activity", "timestamp")
-    return look_up("attribute", name, of_events.to_dict() | log.cases.drop("case").to_dict())
+    return look_up("attribute", name, attributes_of(log))
 
 
 def _of_cases(log: EventLog, name: str) -> pl.Series:
@@ -123,7 +123,7 @@ def table_variables(table: pl.DataFrame, states: Mapping[str, Sequence[str]]) ->
         found = variable_for(column, most_states=_MOST_COLUMN_STATES, bins=_BINS)
         is_activity = column.dtype == pl.Boolean or {s.lower() for s in _filled(found).states} <= set(ACTIVITY_STATES)
         variables[column.name] = Variable(column.name) if is_activity else found
-    variables |= {name: Variable(name, tuple(as_list(names))) for name, names in states.items()}
+    variables |= {name: Variable(name, tuple(as_list(names))).checked() for name, names in states.items()}
     hidden = [name for name in states if name not in table.columns]
     return Variables(variables[name] for name in [*hidden, *table.columns] if name in variables)
 
@@ -136,7 +136,7 @@ def encoded(data: EventLog | pl.DataFrame, variables: Variables, open_cases: Ope
     if data.is_empty():
         raise LogError("the table has no cases")
     check_size(data.height, len(variables))
-    cells, strangers = variables.encode(data)
+    cells, strangers = encode(variables, data)
     if strangers.any():
         # Learning from the rest would hide a misspelt state, so let the first one raise its error.
         variables.observed(data.drop("case", strict=False).row(int(strangers.nonzero()[0][0]), named=True))
@@ -145,7 +145,7 @@ def encoded(data: EventLog | pl.DataFrame, variables: Variables, open_cases: Ope
 
 def _log_cases(log: EventLog, variables: Variables, open_cases: OpenCases) -> Cases:
     variants = variants_of(log)
-    activities = [variable.name if variable.is_activity else "\0" for variable in variables]
+    activities = [variable.name if variable.is_activity else None for variable in variables]
     cells = presence(log, activities).astype(np.uint16)
     others = [node for node, variable in enumerate(variables) if not variable.is_activity]
     if open_cases is None and not others:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._lists import as_list
 from procmine.errors import LogError, ModelError, OptionError
 from procmine.logs import EventLog, csv_bytes
@@ -52,7 +51,9 @@ class MarkovChain:
             if not isinstance(table, Mapping):
                 raise ModelError("name the states of the table, or use MarkovChain.fit to learn from a log")
             states = list(dict.fromkeys([*table, *(state for row in table.values() for state in row)]))
-        numbers = numbered(Variable("the chain", tuple(states)).states)
+        numbers = numbered(
+            Variable("the chain", tuple(states) if isinstance(states, Iterable) else (states,)).checked().states
+        )
 
         def listed(chances: Mapping[str, Any]) -> NDArray[np.float64]:
             if not isinstance(chances, Mapping):
@@ -167,7 +168,7 @@ class MarkovChain:
 
         A picture leaves out the steps below `min_probability`, but for the likeliest way into and out of each state.
         """
-        write_bytes(path, self.render(Path(path).suffix, min_probability=min_probability))
+        write_bytes(path, self.render(as_path(path).suffix, min_probability=min_probability))
 
     def _number(self, state: str) -> int:
         return look_up("activity", state, self._numbers)
@@ -192,7 +193,7 @@ class MarkovChain:
         return {"states": list(self.states), "waits": self._waits, "table": self._table}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._numbers = numbered(Variable("the chain", tuple(state["states"])).states)
+        self._numbers = numbered(Variable("the chain", tuple(state["states"])).checked().states)
         self._core = core.Chain(self.states, probabilities(state["table"], "the chain").ravel())
         self._waits = state["waits"] and [float(wait) for wait, _ in zip(state["waits"], self.states, strict=True)]
         if not all(0 <= wait <= _LONGEST_WAIT for wait in self._waits or ()):

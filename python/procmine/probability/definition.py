@@ -1,8 +1,7 @@
 """A network as plain data: what files, pickles and users' tables have in common."""
 
 from collections.abc import Mapping, Sequence
-from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +10,7 @@ from procmine._core import probability as core
 from procmine._lists import as_list
 from procmine.errors import ModelError
 
-from .inputs import look_up, require_whole
+from .inputs import look_up, require_mapping, require_whole
 from .variables import ACTIVITY_STATES, Variable, Variables
 
 
@@ -22,15 +21,15 @@ class Definition(NamedTuple):
     parents: list[list[int]]
     tables: list[NDArray[np.float64]]
 
+    @classmethod
+    def of(cls, variables: Variables, network: core.Network) -> Self:
+        return cls(variables, network.parents, [network.table(node) for node in range(len(variables))])
+
     def compiled(self, memory_limit: int) -> core.Network:
-        names, sizes = self.variables.names, self.variables.sizes
-        shape = core.Shape(names, sizes, self.parents, require_whole("memory_limit", memory_limit, 1))
-        for name, size, parents, table in zip(names, sizes, self.parents, self.tables, strict=True):
-            if table.size != (needed := size * prod(sizes[parent] for parent in parents)):
-                raise ModelError(
-                    f"the table of {name!r} has {table.size} entries; its states and parents need {needed}"
-                )
-        return core.Network(shape, np.concatenate(self.tables))
+        limit = require_whole("memory_limit", memory_limit, 1)
+        shape = core.Shape(self.variables.names, self.variables.sizes, self.parents, limit)
+        # Arrays that were pickled out of band may lie at any address.
+        return core.Network(shape, [np.require(table, requirements="A") for table in self.tables])
 
     def rows(self, node: int) -> list[list[float]]:
         rows: list[list[float]] = self.tables[node].reshape(-1, self.variables.sizes[node]).tolist()
@@ -42,9 +41,11 @@ def defined_by(
 ) -> Definition:
     if not isinstance(tables, Mapping):
         raise ModelError("a network is built from a table for each node; use BayesianNetwork.fit to learn from a log")
-    for name in (*parents, *states):
+    for name in (*require_mapping("parents", parents), *require_mapping("states", states)):
         look_up("node", name, tables)
-    variables = Variables(Variable(name, tuple(as_list(states.get(name, ACTIVITY_STATES)))) for name in tables)
+    variables = Variables(
+        Variable(name, tuple(as_list(states.get(name, ACTIVITY_STATES)))).checked() for name in tables
+    )
     numbers = [variables.numbers(parents.get(name, ())) for name in tables]
     return Definition(variables, numbers, [probabilities(table, repr(name)).ravel() for name, table in tables.items()])
 

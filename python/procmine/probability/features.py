@@ -13,13 +13,14 @@ from procmine.errors import ModelError
 from procmine.logs import EventLog
 
 from .cases import attribute, seconds
-from .variables import UNOBSERVED, Variable, plain, text_of, variable_for
+from .variables import Variable, plain, text_of, variable_for
 
 # The trees take 64 bins, of which the first is for a missing value.
 _STATES = 63
 _QUANTILES = 32
 _MOST_COUNTED = 300
 _MOST_TIMED = 30
+_COUNT_OF, _TIME_SINCE = "count of ", "time since "
 _HOUR, _DAY = 3600, 86400
 
 
@@ -59,10 +60,10 @@ class Recipe:
             so_far = np.cumsum(occurs, dtype=np.int32)
             until_now = so_far[ends]
             counts = until_now - (so_far[starts] - occurs[starts])
-            yield pl.Series(f"count of {activity}", counts)
+            yield pl.Series(_COUNT_OF + activity, counts)
             if activity in self.timed:
                 latest = np.append(np.nan, times[occurs])[until_now]
-                yield _duration(f"time since {activity}", np.where(counts > 0, now - latest, np.nan))
+                yield _duration(_TIME_SINCE + activity, np.where(counts > 0, now - latest, np.nan))
         for name in self.attributes:
             column = attribute(log, name)
             if name in log.cases.columns:
@@ -82,7 +83,7 @@ class Features:
     def __post_init__(self) -> None:
         recipe = self.recipe
         timed = 3 * bool(recipe.timed) + len(set(recipe.timed) & set(recipe.counted))
-        counted = len(Variable("the recipe", tuple(recipe.counted)).states)
+        counted = len(Variable("the recipe", tuple(recipe.counted)).checked().states)
         if len(self.variables) != 3 + timed + counted + len(recipe.attributes):
             raise ModelError("its features do not match their recipe")
 
@@ -90,8 +91,8 @@ class Features:
     def fit(cls, recipe: Recipe, log: EventLog, ends: NDArray[np.int64]) -> tuple[Self, NDArray[np.uint8]]:
         variables, columns = [], []
         for column in recipe.columns(log, ends):
-            variables.append(_binned(column))
-            columns.append(_bins(variables[-1], column))
+            variables.append(_binned(column.name, values := plain(column)))
+            columns.append(_bins(variables[-1], values))
         return cls(recipe, variables), np.column_stack(columns)
 
     @property
@@ -112,6 +113,8 @@ def described(columns: Sequence[pl.Series], rows: NDArray[np.intp], features: ND
     for feature in np.unique(features).tolist():
         places = np.flatnonzero(features == feature)
         texts[places] = [_in_words(value) for value in columns[feature].gather(rows[places]).to_list()]
+        if (before := columns[feature - 1]).name == _COUNT_OF + columns[feature].name.removeprefix(_TIME_SINCE):
+            texts[places[before.gather(rows[places]).to_numpy() == 0]] = "not yet"
     return list(texts)
 
 
@@ -123,23 +126,22 @@ def _in_words(value: Any) -> str:
     return f"{value.total_seconds() / length:.1f} {unit}"
 
 
-def _binned(column: pl.Series) -> Variable:
+def _binned(name: str, values: pl.Series) -> Variable:
     """Numbers keep their order, so that one that was never seen falls beside its neighbours."""
-    values = plain(column)
     if not values.dtype.is_numeric():
         return variable_for(values, most_states=_STATES, bins=_QUANTILES)
     sample = values.gather_every(1 + len(values) // 20_000).drop_nulls().cast(pl.Float64).to_numpy()
-    cuts = np.unique(sample[np.isfinite(sample)])
-    if len(cuts) >= _QUANTILES:
-        cuts = np.unique(np.quantile(sample[np.isfinite(sample)], np.arange(_QUANTILES) / _QUANTILES, method="lower"))
-    return Variable(column.name, tuple(map(str, range(max(len(cuts), 1) + 1))), tuple(cuts.tolist()) or (0.0,))
+    sample = np.sort(sample[np.isfinite(sample)])
+    if len(cuts := np.unique(sample)) >= _QUANTILES:
+        cuts = np.unique(sample[np.arange(_QUANTILES) * (len(sample) - 1) // _QUANTILES])
+    return Variable(name, tuple(map(str, range(max(len(cuts), 1) + 1))), tuple(cuts.tolist()) or (0.0,))
 
 
 def _bins(variable: Variable, column: pl.Series) -> NDArray[np.uint8]:
     if variable.cuts and column.dtype == pl.String:
         column = column.cast(pl.Float64, strict=False)
-    codes = variable.encode(column)
-    return np.where(codes == UNOBSERVED, 0, codes + 1).astype(np.uint8)
+    # What is unobserved has the largest code, which wraps round to the first bin.
+    return (variable.encode(column) + np.uint16(1)).astype(np.uint8)
 
 
 def _duration(name: str, lengths: NDArray[np.float64]) -> pl.Series:

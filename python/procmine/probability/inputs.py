@@ -52,6 +52,12 @@ def require_amount(name: str, value: object) -> float:
     return float(value)
 
 
+def require_mapping(name: str, value: Mapping[str, T]) -> Mapping[str, T]:
+    if not isinstance(value, Mapping):
+        raise OptionError(f"{name} must be a dict with an entry for each node, not a {type(value).__name__}")
+    return value
+
+
 def variants_of(log: EventLog) -> Variants:
     if not (variants := _inputs.variants_of(log)).activities:
         raise LogError("the log has no events")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, overload
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from procmine._core import probability as core
 from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.errors import OptionError
@@ -21,7 +20,7 @@ from . import cases, fitting, formats, pictures, queries, validation
 from .cases import Data, OpenCases, Table
 from .definition import Definition, defined_by
 from .formats.cases import case_file
-from .inputs import require_amount, require_whole
+from .inputs import require_amount, require_mapping, require_whole
 from .variables import Observations, Variables
 
 MEMORY_LIMIT = 2 << 30
@@ -50,7 +49,9 @@ class BayesianNetwork:
         states: Mapping[str, Sequence[str]] | None = None,
         memory_limit: int = MEMORY_LIMIT,
     ) -> None:
-        self.__setstate__((defined_by(tables, parents or {}, states or {}), memory_limit, ()))
+        self.__setstate__(
+            (defined_by(tables, {} if parents is None else parents, {} if states is None else states), memory_limit, ())
+        )
 
     @classmethod
     def fit(
@@ -86,13 +87,13 @@ class BayesianNetwork:
         """
         source = cases.loaded(data)
         if isinstance(source, EventLog):
-            if states:
+            if states not in (None, {}):
                 raise OptionError("states is for a table; in a log, an activity is absent or present")
             variables = cases.log_variables(source, attributes, duration, open_cases)
         elif attributes or duration:
             raise OptionError("attributes and duration are for a log; in a table, every column is a node")
         else:
-            variables = cases.table_variables(source, states or {})
+            variables = cases.table_variables(source, {} if states is None else require_mapping("states", states))
         if score not in ("bdeu", "bic"):
             raise OptionError(f"score must be 'bdeu' or 'bic', not {score!r}")
         pairs = fitting.exclusive_pairs(variables, exclusive)
@@ -243,27 +244,24 @@ class BayesianNetwork:
             return render(pictures.network_diagram(self.marginals(named), self._core.parents, named), suffix)
         if evidence:
             raise OptionError(f"given is for a picture, and {suffix} holds the network alone")
-        return formats.write(self._definition(), suffix)
+        return formats.write(self._variables, self._core, suffix)
 
     def save(self, path: StrPath, *, given: Observations | None = None) -> None:
         """Write the network as .json (our own), .net (Hugin, for SamIam), .bif or .xmlbif.
 
         .svg, .png, .pdf and .dot give a picture, with bars for the probabilities under `given`.
         """
-        write_bytes(path, self.render(Path(path).suffix, given=given))
+        write_bytes(path, self.render(as_path(path).suffix, given=given))
 
     def save_cases(self, data: Data, path: StrPath, *, open_cases: OpenCases = None) -> None:
         """Write cases as the .dat file from which SamIam learns the tables of this network's .net file."""
-        normal_suffix(Path(path).suffix, (".dat",))
+        normal_suffix(as_path(path).suffix, (".dat",))
         rows = cases.encoded(cases.loaded(data, self._variables), self._variables, open_cases)
         cases.check_size(int(rows.weights.sum()), len(self.nodes))
         write_bytes(path, case_file(self._variables, rows.cells.repeat(rows.weights.astype(np.intp), axis=0)))
 
-    def _definition(self) -> Definition:
-        return Definition(self._variables, self._core.parents, [self._core.table(n) for n in range(len(self.nodes))])
-
     def __getstate__(self) -> tuple[Definition, int, tuple[float, ...]]:
-        return self._definition(), self._core.memory_limit, self._history
+        return Definition.of(self._variables, self._core), self._core.memory_limit, self._history
 
     def __setstate__(self, state: tuple[Definition, int, tuple[float, ...]]) -> None:
         definition, memory_limit, self._history = state
@@ -278,5 +276,4 @@ class BayesianNetwork:
 
 def read_network(path: StrPath, *, memory_limit: int = MEMORY_LIMIT) -> BayesianNetwork:
     """Read a network from .json (our own), .net (Hugin, SamIam), .bif, or .xmlbif, .bifxml or .xml; each may be .gz."""
-    definition, network = formats.read(path, require_whole("memory_limit", memory_limit, 1))
-    return BayesianNetwork._fitted(definition.variables, network, ())
+    return BayesianNetwork._fitted(*formats.read(path, require_whole("memory_limit", memory_limit, 1)), ())

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from html import escape
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import normal_suffix
-from procmine._files import StrPath, write_bytes
+from procmine._files import StrPath, as_path, write_bytes
 from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine._text import listing
@@ -32,6 +31,7 @@ from .variables import Variable
 _FORMAT = _documents.Format("predictor", version=1)
 _REASONS = 3
 _LEAST_EFFECT = 0.005
+_RARE = 1 / 3
 
 
 class OutcomePredictor:
@@ -119,6 +119,11 @@ class OutcomePredictor:
     def decided_by(self) -> tuple[str, ...]:
         return tuple(self._settled_shares)
 
+    @property
+    def _is_rare(self) -> bool:
+        """Where the outcome is the exception, the cases to look at first are those that head for it."""
+        return self.base_rate < _RARE
+
     def predict(self, log: EventLog) -> pl.DataFrame:
         """One row a case, as it stood at its latest event.
 
@@ -204,7 +209,7 @@ class OutcomePredictor:
 
     def save(self, path: StrPath) -> None:
         """Write the predictor as .json, which `read_predictor` reads."""
-        write_bytes(path, self.render(Path(path).suffix))
+        write_bytes(path, self.render(as_path(path).suffix))
 
     def _running(
         self, log: EventLog
@@ -227,12 +232,11 @@ class OutcomePredictor:
             )
         ends = labels.prefix_ends(log, scored)
         cases = log._case_of_event[ends]
+        rows = self._features.rows(self._features.recipe.columns(log, ends))
         predictions = {
             "case": log.cases["case"].gather(cases),
             "events": ends - log._offsets[cases] + 1,
-            "probability": self._forest.predict(self._features.rows(self._features.recipe.columns(log, ends)), False)[
-                0
-            ],
+            "probability": self._forest.predict(rows, False)[0],
             "outcome": labels.outcomes[cases],
         }
         counts = self.training_cases, int(scored.sum()), int(np.sum(tested & ~labels.closed))

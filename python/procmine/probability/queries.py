@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from procmine._core import probability as core
 from procmine.errors import ImpossibleEvidenceError, LimitError
 
+from .encoding import encode
 from .variables import Codes, Variables
 
 
@@ -17,7 +18,7 @@ def posteriors(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The log-probability of each row of `cells`, and one row for each state of `nodes` with its posteriors."""
     states = sum(variables.sizes[node] for node in nodes)
-    if 16 * states * len(cells) > network.memory_limit:
+    if 8 * states * len(cells) > network.memory_limit:
         raise LimitError(f"{states:,} answers for {len(cells):,} rows pass the memory limit; name fewer nodes or rows")
     log_evidence, marginals = network.posteriors(cells.ravel(), nodes)
     return log_evidence, marginals.reshape(states, len(cells))
@@ -29,7 +30,7 @@ def require_possible(log_evidence: float) -> None:
 
 
 def batch_marginals(network: core.Network, variables: Variables, frame: pl.DataFrame, nodes: list[int]) -> pl.DataFrame:
-    cells, strangers = variables.encode(frame)
+    cells, strangers = encode(variables, frame)
     log_evidence, marginals = posteriors(network, variables, cells, nodes)
     possible = log_evidence > -np.inf
     has_gaps = not possible.all()
@@ -38,7 +39,7 @@ def batch_marginals(network: core.Network, variables: Variables, frame: pl.DataF
     names = [f"{variables.names[node]}={state}" for node in nodes for state in variables[node].states]
     whole, height = pl.Series(marginals.ravel(), nan_to_null=has_gaps), frame.height
     answers = [whole.slice(index * height, height).alias(name) for index, name in enumerate(names)]
-    ids = [frame["case"]] if "case" in frame.columns and "case" not in variables.names else []
+    ids = [frame["case"]] if "case" in frame.columns and "case" not in variables else []
     log_column = pl.Series("log_evidence", log_evidence, nan_to_null=has_gaps)
     return pl.DataFrame(
         [*ids, *answers, pl.Series("possible", possible), log_column, pl.Series("unknown_values", strangers)]

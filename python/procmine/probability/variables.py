@@ -24,8 +24,6 @@ Observations: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 UNOBSERVED = 65535
 ACTIVITY_STATES = ("absent", "present")
 OTHER = "(other)"
-_WORD_TYPES = (pl.String, pl.Enum, pl.Categorical, pl.Boolean)
-_LARGEST_VOCABULARY = 1 << 22
 _TRUTHS = {True: ("present", "true", "yes", "t", "1"), False: ("absent", "false", "no", "f", "0")}
 
 
@@ -37,18 +35,20 @@ class Variable:
     states: tuple[str, ...] = ACTIVITY_STATES
     cuts: tuple[float, ...] = ()
 
-    def __post_init__(self) -> None:
+    def checked(self) -> Self:
+        """The variable itself, if what a user or a file has made of it is sound."""
         if not all(isinstance(text, str) for text in (self.name, *self.states)):
             raise ModelError(f"the name and the states of {self.name!r} must be text")
         if len(self._codes) < len(self.states):
             raise ModelError(f"{self.name!r} has the same state twice")
         if self.cuts and (len(self.cuts) + 1 != len(self.states) or not (np.diff(self.cuts) > 0).all()):
             raise ModelError(f"the cuts of {self.name!r} do not lie between its states")
+        return self
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
         """The variable whose fields were saved as JSON."""
-        return cls(fields["name"], tuple(fields["states"]), tuple(map(float, fields["cuts"])))
+        return cls(fields["name"], tuple(fields["states"]), tuple(map(float, fields["cuts"]))).checked()
 
     @property
     def is_activity(self) -> bool:
@@ -61,6 +61,11 @@ class Variable:
     @cached_property
     def dtype(self) -> pl.Enum:
         return pl.Enum(self.states)
+
+    @cached_property
+    def truths(self) -> list[int]:
+        """The states for False and for True."""
+        return [UNOBSERVED if (code := self.find(truth)) is None else code for truth in (False, True)]
 
     def find(self, value: object) -> int | None:
         """The state that a value stands for, if any."""
@@ -112,12 +117,17 @@ class Variables:
 
     def __init__(self, variables: Iterable[Variable], aliases: Sequence[str] = ()) -> None:
         self._all, self.aliases = tuple(variables), tuple(aliases)
-        self.names = tuple(variable.name for variable in self._all)
+        self.names = tuple([variable.name for variable in self._all])
         self.sizes = [len(variable.states) for variable in self._all]
-        if len(set(self.names)) < len(self.names):
-            twice = next(name for name in self.names if self.names.count(name) > 1)
+        self._numbers = numbered(self.names)
+        if len(self._numbers) < len(self.names):
+            twice = next(name for number, name in enumerate(self.names) if self._numbers[name] != number)
             raise ModelError(f"two nodes are called {twice!r}; rename one")
-        self._numbers = numbered(aliases) | numbered(self.names)
+        if aliases:
+            self._numbers = numbered(aliases) | self._numbers
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._numbers
 
     def __len__(self) -> int:
         return len(self._all)
@@ -153,47 +163,6 @@ class Variables:
                 row[node] = state
         return cells
 
-    def encode(self, frame: pl.DataFrame) -> tuple[Codes, NDArray[np.uint32]]:
-        """One row of states for each row of `frame`, and how many of its values stand for no state."""
-        given = {self.number(c.name): c for c in frame.get_columns() if c.name != "case" or "case" in self._numbers}
-        columns = np.full((len(self), frame.height), UNOBSERVED, np.uint16)
-        strangers = np.zeros(frame.height, np.uint32)
-        for node in given.keys() - self._encode_words(given, columns):
-            columns[node] = self._all[node].encode(given[node])
-            strangers += (columns[node] == UNOBSERVED) & plain(given[node]).is_not_null().to_numpy()
-        return np.ascontiguousarray(columns.T), strangers
-
-    def _encode_words(self, given: Mapping[int, pl.Series], columns: Codes) -> list[int]:
-        """Fills in the columns that hold only names of states, and lists their nodes.
-
-        They are read as one, because a call to polars for each would cost more than the inference does.
-        """
-        nodes = [node for node, column in given.items() if isinstance(column.dtype, _WORD_TYPES)]
-        if not nodes or self._vocabulary is None:
-            return []
-        words, codes = self._vocabulary
-        texts = [
-            given[node] if isinstance(given[node].dtype, pl.String) else given[node].cast(pl.String) for node in nodes
-        ]
-        named = pl.concat(texts).alias("word").cast(words, strict=False)
-        numbers = named.to_physical().cast(pl.UInt32).fill_null(codes.shape[1] - 1)
-        found = codes.take(numbers.to_numpy().reshape(len(nodes), -1) + codes.shape[1] * np.array(nodes)[:, None])
-        columns[nodes] = found
-        misses = (found == UNOBSERVED).sum(axis=1).tolist()
-        return [node for node, text, missed in zip(nodes, texts, misses, strict=True) if missed == text.null_count()]
-
-    @cached_property
-    def _vocabulary(self) -> tuple[pl.Enum, Codes] | None:
-        """The names of all states, and for each node its state of each name. A last column is for a null."""
-        words = numbered(dict.fromkeys(["false", "true", *(state for variable in self for state in variable.states)]))
-        if len(words) * len(self) > _LARGEST_VOCABULARY:
-            return None
-        codes = np.full((len(self), len(words) + 1), UNOBSERVED, np.uint16)
-        for row, variable in zip(codes, self, strict=True):
-            row[:2] = [UNOBSERVED if (code := variable.find(truth)) is None else code for truth in (False, True)]
-            row[[words[state] for state in variable.states]] = range(len(variable.states))
-        return pl.Enum(list(words)), codes
-
 
 def text_of(value: object) -> str:
     if isinstance(value, timedelta):
@@ -227,7 +196,7 @@ def variable_for(column: pl.Series, *, most_states: int, bins: int) -> Variable:
         if len(distinct) < most_states and (values.dtype.is_integer() or len(distinct) < bins):
             return Variable(column.name, tuple(map(text_of, values.unique().sort())))
         quantiles = numbers[np.arange(1, bins) * (len(numbers) - 1) // bins]
-        cuts = np.unique(np.minimum(quantiles, distinct[-1])).tolist()
+        cuts = np.unique(np.nan_to_num(np.minimum(quantiles, distinct[-1]))).tolist()
         between = (f"({low}, {high}]" for low, high in pairwise(map(text_of, cuts)))
         return Variable(column.name, (f"<= {text_of(cuts[0])}", *between, f"> {text_of(cuts[-1])}"), tuple(cuts))
     ranked = values.value_counts().sort("count", "value", descending=[True, False])["value"]

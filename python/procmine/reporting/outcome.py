@@ -13,8 +13,6 @@ from .packing import packed
 
 _CASES = 10
 _REASONS = 2
-# Where the outcome is the exception, the cases to look at first are those that head for it.
-_RARE = 1 / 3
 
 
 def other_cases(log: EventLog, finished: EventLog) -> list[str]:
@@ -35,7 +33,7 @@ def gather(log: EventLog, predictor: OutcomePredictor, running: list[str] | None
         "predictor": predictor,
         "running": len(cases),
         "expected": cases["probability"].sum(),
-        "ends": dict(sorted(ends.items(), reverse=predictor.base_rate < _RARE)),
+        "ends": dict(sorted(ends.items(), reverse=predictor._is_rare)),
         "table": packed(csv_bytes(cases.drop("decided")).decode()),
         "backtest": backtest,
         "no_backtest": no_backtest,

@@ -56,6 +56,15 @@ pub fn guarded<T>(job: impl FnOnce() -> Result<T>) -> PyResult<T> {
     }
 }
 
+/// Runs a `job` that uses no threads: on the pool, or right here if it would be over before a thread had woken up.
+pub fn run_unless<T: Send>(
+    is_small: bool,
+    py: Python<'_>,
+    job: impl FnOnce(&Monitor) -> Result<T> + Send,
+) -> PyResult<T> {
+    if is_small { guarded(|| job(&Monitor::default())) } else { run(py, None, job) }
+}
+
 fn poll(monitor: &Monitor, progress: Option<&Py<PyAny>>) -> PyResult<()> {
     Python::attach(|py| {
         py.check_signals()?;

@@ -3,17 +3,16 @@
 import csv
 import io
 import os
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from procmine._files import StrPath, read_bytes
+from procmine._core import probability as core
+from procmine._files import StrPath, as_path, read_bytes
 from procmine.errors import LogError
 
-from ..variables import UNOBSERVED, Codes, Variables
-from . import naming
-from .assembly import decoded
+from ..variables import UNOBSERVED, Codes, Variable, Variables
+from . import decoded
 
 _MISSING = "N/A"
 
@@ -21,7 +20,7 @@ _MISSING = "N/A"
 def case_file(variables: Variables, cells: Codes) -> bytes:
     columns = [
         pl.Series(node.name, [*node.states, _MISSING]).gather(np.where(codes == UNOBSERVED, len(node.states), codes))
-        for node, codes in zip(naming.stand_ins(variables), cells.T, strict=True)
+        for node, codes in zip(_stand_ins(variables), cells.T, strict=True)
     ]
     return pl.DataFrame(columns).write_csv(quote_style="never").encode()
 
@@ -32,7 +31,7 @@ def read_cases(path: StrPath) -> pl.DataFrame:
     def fault(cause: str) -> LogError:
         return LogError(f"cannot read {os.fspath(path)}: {cause}")
 
-    if Path(path).suffix.lower() != ".dat":
+    if as_path(path).suffix.lower() != ".dat":
         raise fault("a table of cases is a .dat file; read an event log with read_log first")
     text = decoded(read_bytes(path))
     # SamIam writes commas, and a spreadsheet that saves its file again may not.
@@ -57,7 +56,7 @@ def read_cases(path: StrPath) -> pl.DataFrame:
 
 def with_real_names(table: pl.DataFrame, variables: Variables) -> pl.DataFrame:
     """Undo what `case_file` does to the names of nodes and states."""
-    pairs = {node.name: (node, real) for node, real in zip(naming.stand_ins(variables), variables, strict=True)}
+    pairs = {node.name: (node, real) for node, real in zip(_stand_ins(variables), variables, strict=True)}
     columns = []
     for column in table:
         if column.name in pairs:
@@ -65,3 +64,8 @@ def with_real_names(table: pl.DataFrame, variables: Variables) -> pl.DataFrame:
             column = column.replace(list(node.states), list(real.states)).alias(real.name)
         columns.append(column)
     return pl.DataFrame(columns)
+
+
+def _stand_ins(variables: Variables) -> list[Variable]:
+    """Each node as a .net file calls it and its states."""
+    return [Variable(*fields) for fields in core.stand_ins(list(variables), variables.aliases)]

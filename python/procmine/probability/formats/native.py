@@ -19,7 +19,7 @@ def write(definition: Definition) -> bytes:
     return _documents.write(_FORMAT, {"aliases": list(variables.aliases), "nodes": nodes})
 
 
-def read(content: bytes, memory_limit: int) -> Definition:
+def read(content: bytes) -> Definition:
     with _documents.parsed(_FORMAT, content) as document:
         nodes = document["nodes"]
         variables = Variables(map(Variable.from_fields, nodes), document["aliases"])

@@ -1,6 +1,6 @@
 //! `procmine._core.logs`: the hot loops of reading, summarising and writing event logs.
 
-mod arrow;
+pub mod arrow;
 mod columns;
 mod reading;
 mod statistics;
@@ -10,7 +10,7 @@ use procmine_core::log::{self, columns::STEP};
 use procmine_core::{Monitor, Result};
 use pyo3::prelude::*;
 
-use crate::boundary::{guarded, run};
+use crate::boundary::run_unless;
 
 /// Runs a job that uses no threads on up to [`STEP`] rows. One so short is done sooner than it is handed to the pool.
 pub fn run_on_rows<T: Send>(
@@ -18,7 +18,7 @@ pub fn run_on_rows<T: Send>(
     rows: usize,
     job: impl FnOnce(&Monitor) -> Result<T> + Send,
 ) -> PyResult<T> {
-    if rows <= STEP { guarded(|| job(&Monitor::default())) } else { run(py, None, job) }
+    run_unless(rows <= STEP, py, job)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

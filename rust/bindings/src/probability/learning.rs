@@ -1,6 +1,6 @@
 //! Learning a network.
 
-use numpy::PyReadonlyArray1;
+use numpy::{PyArray1, PyArrayMethods};
 use procmine_core::probability::learning::{self, Estimator, Fitted, Score, Search};
 use procmine_core::probability::{Rows, State};
 use procmine_core::{Monitor, Result};
@@ -23,7 +23,9 @@ struct Estimation {
 
 #[pyclass(frozen, module = "procmine._core.probability")]
 pub struct Learner {
-    rows: Rows,
+    sizes: Vec<usize>,
+    cells: Py<PyArray1<State>>,
+    weights: Py<PyArray1<f64>>,
     estimator: Estimator,
     progress: Option<Py<PyAny>>,
 }
@@ -32,9 +34,12 @@ impl Learner {
     fn finish(
         &self,
         py: Python<'_>,
-        job: impl FnOnce(&Monitor) -> Result<Fitted> + Send,
+        job: impl FnOnce(&Rows, &Monitor) -> Result<Fitted> + Send,
     ) -> PyResult<(Network, Vec<f64>)> {
-        run(py, self.progress.as_ref(), job).map(|fitted| (Network(fitted.network), fitted.history))
+        let (cells, weights) = (self.cells.bind(py).readonly(), self.weights.bind(py).readonly());
+        let (cells, weights) = (cells.as_slice()?, weights.as_slice()?);
+        let merged = |monitor: &Monitor| job(&Rows::merge(&self.sizes, cells, Some(weights), monitor)?.0, monitor);
+        run(py, self.progress.as_ref(), merged).map(|fitted| (Network(fitted.network), fitted.history))
     }
 }
 
@@ -42,25 +47,23 @@ impl Learner {
 impl Learner {
     #[new]
     fn new(
-        py: Python<'_>,
         sizes: Vec<usize>,
-        cells: PyReadonlyArray1<State>,
-        weights: PyReadonlyArray1<f64>,
+        cells: Py<PyArray1<State>>,
+        weights: Py<PyArray1<f64>>,
         estimation: Estimation,
         progress: Option<Py<PyAny>>,
-    ) -> PyResult<Self> {
-        let (cells, weights) = (cells.as_slice()?, weights.as_slice()?);
-        let (rows, _) = run(py, None, |_| Rows::merge(&sizes, cells, Some(weights)))?;
+    ) -> Self {
         let Estimation { smoothing, activities, exclusive, rounds, tolerance, seed } = estimation;
-        Ok(Self { rows, estimator: Estimator { smoothing, activities, exclusive, rounds, tolerance, seed }, progress })
+        let estimator = Estimator { smoothing, activities, exclusive, rounds, tolerance, seed };
+        Self { sizes, cells, weights, estimator, progress }
     }
 
     fn fit(&self, py: Python<'_>, shape: &Shape) -> PyResult<(Network, Vec<f64>)> {
-        self.finish(py, |monitor| self.estimator.fit(shape.0.clone(), &self.rows, monitor))
+        self.finish(py, |rows, monitor| self.estimator.fit(shape.0.clone(), rows, monitor))
     }
 
     fn refit(&self, py: Python<'_>, network: &Network) -> PyResult<(Network, Vec<f64>)> {
-        self.finish(py, |monitor| self.estimator.refit(&network.0, &self.rows, monitor))
+        self.finish(py, |rows, monitor| self.estimator.refit(&network.0, rows, monitor))
     }
 
     fn learn(
@@ -72,7 +75,7 @@ impl Learner {
         max_parents: usize,
     ) -> PyResult<(Network, Vec<f64>)> {
         let search = Search { order, score: if bic { Score::Bic } else { Score::Bdeu }, max_parents };
-        self.finish(py, |monitor| learning::learn(start.0.clone(), &self.rows, &search, &self.estimator, monitor))
+        self.finish(py, |rows, monitor| learning::learn(start.0.clone(), rows, &search, &self.estimator, monitor))
     }
 }
 

@@ -9,9 +9,9 @@ use procmine_core::{Monitor, Result};
 use pyo3::prelude::*;
 
 use super::Array;
-use crate::boundary::{guarded, run};
+use crate::boundary::{guarded, run, run_unless};
 
-/// A query on so few nodes, with so few multiplications, is over before another thread would have woken up.
+/// The most nodes, and the most multiplications, of a query that runs without the pool.
 const INLINE_NODES: usize = 1_000;
 const INLINE_WORK: f64 = 1e6;
 
@@ -51,23 +51,17 @@ impl Network {
         work: impl FnOnce(&Q) -> f64,
         answer: impl FnOnce(&Q, &Monitor) -> Result<T> + Send,
     ) -> PyResult<T> {
-        let unwatched = &Monitor::default();
-        let is_small = self.0.shape().nodes() <= INLINE_NODES;
-        let planned = if is_small { guarded(|| plan(unwatched)) } else { run(py, None, plan) }?;
-        if work(&planned) <= INLINE_WORK {
-            guarded(|| answer(&planned, unwatched))
-        } else {
-            run(py, None, move |monitor| answer(&planned, monitor))
-        }
+        let planned = run_unless(self.0.shape().nodes() <= INLINE_NODES, py, plan)?;
+        run_unless(work(&planned) <= INLINE_WORK, py, move |monitor| answer(&planned, monitor))
     }
 }
 
 #[pymethods]
 impl Network {
     #[new]
-    fn new(shape: &Shape, parameters: PyReadonlyArray1<f64>) -> PyResult<Self> {
-        let parameters = parameters.to_vec()?;
-        guarded(|| probability::Network::new(shape.0.clone(), parameters)).map(Self)
+    fn new(shape: &Shape, tables: Vec<PyReadonlyArray1<f64>>) -> PyResult<Self> {
+        let tables = tables.iter().map(|table| table.as_slice()).collect::<std::result::Result<Vec<_>, _>>()?;
+        guarded(|| probability::Network::from_tables(shape.0.clone(), &tables)).map(Self)
     }
 
     #[getter]
@@ -81,7 +75,7 @@ impl Network {
     }
 
     fn table<'py>(&self, py: Python<'py>, node: usize) -> Array<'py, f64> {
-        PyArray1::from_slice(py, &self.0.parameters()[self.0.shape().table(node)])
+        PyArray1::from_slice(py, self.0.table(node))
     }
 
     fn probability(&self, py: Python<'_>, target: Observed, evidence: Observed) -> PyResult<f64> {
@@ -101,8 +95,14 @@ impl Network {
         nodes: Vec<usize>,
     ) -> PyResult<(Array<'py, f64>, Array<'py, f64>)> {
         let cells = cells.as_slice()?;
-        let found = run(py, None, |monitor| inference::posteriors(&self.0, cells, &nodes, monitor))?;
-        Ok((found.log_evidence.into_pyarray(py), found.marginals.into_pyarray(py)))
+        let sizes = self.0.shape().sizes();
+        let states: usize = nodes.iter().flat_map(|&node| sizes.get(node)).sum();
+        // NumPy asks the system for huge pages, which are ten times as quick to come by.
+        let marginals = PyArray1::zeros(py, states * (cells.len() / sizes.len()), false);
+        let mut borrowed = marginals.readwrite();
+        let answers = borrowed.as_slice_mut()?;
+        let log_evidence = run(py, None, |monitor| inference::posteriors(&self.0, cells, &nodes, answers, monitor))?;
+        Ok((log_evidence.into_pyarray(py), marginals))
     }
 
     fn most_probable(&self, py: Python<'_>, evidence: Observed) -> PyResult<(Vec<State>, f64)> {

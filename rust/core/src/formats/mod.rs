@@ -2,9 +2,9 @@
 
 pub mod bpmn;
 pub mod markings;
-mod names;
+pub(crate) mod names;
 pub mod pnml;
-mod xml;
+pub(crate) mod xml;
 
 use crate::model::net::PetriNet;
 use crate::{Error, Result};

@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use super::network::normalise;
+use crate::formats::names::quoted;
 use crate::log::{Follows, Variants};
 use crate::{Error, Monitor, Result};
 
@@ -30,7 +31,7 @@ impl Chain {
         }
         for (state, row) in table.chunks_exact_mut(boundary + 1).enumerate() {
             match names.get(state) {
-                Some(name) => normalise(row, || format!("the row of '{name}'"))?,
+                Some(name) => normalise(row, || format!("the row of {}", quoted(name)))?,
                 None if row.iter().all(|&entry| entry == 0.0) => {}
                 None => normalise(row, || "the start".into())?,
             }

@@ -2,6 +2,8 @@
 
 pub mod boosting;
 mod chain;
+pub mod encoding;
+pub mod formats;
 pub mod inference;
 pub mod learning;
 mod network;

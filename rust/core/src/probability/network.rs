@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::inference::CircuitCache;
 use super::{State, UNOBSERVED};
+use crate::formats::names::quoted;
 use crate::{Error, Result};
 
 /// The most nodes of a network. Ordering an elimination takes a bit for each pair of them.
@@ -42,10 +43,14 @@ impl Shape {
         }
         for (node, name) in names.iter().enumerate() {
             if !(1..usize::from(UNOBSERVED)).contains(&sizes[node]) {
-                return Err(Error::Model(format!("'{name}' must have between 1 and {} states", UNOBSERVED - 1)));
+                return Err(Error::Model(format!(
+                    "{} must have between 1 and {} states",
+                    quoted(name),
+                    UNOBSERVED - 1
+                )));
             }
             if (1..parents[node].len()).any(|index| parents[node][..index].contains(&parents[node][index])) {
-                return Err(Error::Model(format!("'{name}' has the same parent twice")));
+                return Err(Error::Model(format!("{} has the same parent twice", quoted(name))));
             }
         }
         let order = topological_order(&names, &parents)?;
@@ -54,9 +59,9 @@ impl Shape {
         if bytes > memory_limit as f64 {
             let widest = (0..nodes).max_by(|&a, &b| entries(a).total_cmp(&entries(b))).unwrap_or(0);
             return Err(Error::Limit(format!(
-                "the network is too wide: '{}' has {} parents, so the tables need {} and the memory limit is {}; \
+                "the network is too wide: {} has {} parents, so the tables need {} and the memory limit is {}; \
                  use the learned structure, keep fewer activities or raise the limit",
-                names[widest],
+                quoted(&names[widest]),
                 parents[widest].len(),
                 readable_bytes(bytes),
                 readable_bytes(memory_limit as f64),
@@ -100,6 +105,13 @@ impl Shape {
     /// The parents of a node, and then the node: the axes of its table.
     pub fn family(&self, node: usize) -> impl DoubleEndedIterator<Item = usize> + Clone {
         self.parents[node].iter().copied().chain([node])
+    }
+
+    /// The axes of the table of a node, fastest first, each with the distance between the entries of its states.
+    pub fn strides(&self, node: usize) -> impl Iterator<Item = (usize, usize)> {
+        let with_stride =
+            |stride: &mut usize, axis| Some((axis, std::mem::replace(stride, *stride * self.sizes[axis])));
+        self.family(node).rev().scan(1, with_stride)
     }
 
     /// Where the table of a node lies among the parameters.
@@ -153,21 +165,40 @@ pub struct Network {
 
 impl Network {
     /// Checks that each row of each table is a distribution, and removes rounding error from it.
-    pub fn new(shape: Arc<Shape>, mut parameters: Vec<f64>) -> Result<Self> {
-        if parameters.len() != shape.parameters() {
-            return Err(Error::Model("the tables do not match the states and parents of their nodes".into()));
-        }
+    pub(super) fn new(shape: Arc<Shape>, mut parameters: Vec<f64>) -> Result<Self> {
         for (node, name) in shape.names.iter().enumerate() {
             for (index, row) in parameters[shape.table(node)].chunks_exact_mut(shape.sizes[node]).enumerate() {
-                normalise(row, || format!("row {} of the table of '{name}'", index + 1))?;
+                normalise(row, || format!("row {} of the table of {}", index + 1, quoted(name)))?;
             }
         }
         Ok(Self { shape, parameters, cache: CircuitCache::default() })
     }
 
+    /// The network with these `tables`, one for each node. Each row must be a distribution, but for rounding error.
+    pub fn from_tables(shape: Arc<Shape>, tables: &[impl AsRef<[f64]>]) -> Result<Self> {
+        let mut parameters = Vec::with_capacity(shape.parameters());
+        for (node, name) in shape.names.iter().enumerate() {
+            let table = tables.get(node).map_or(&[][..], AsRef::as_ref);
+            let (entries, needed) = (table.len(), shape.table(node).len());
+            if entries != needed {
+                return Err(Error::Model(format!(
+                    "the table of {} has {entries} entries; its states and parents need {needed}",
+                    quoted(name)
+                )));
+            }
+            parameters.extend_from_slice(table);
+        }
+        Self::new(shape, parameters)
+    }
+
     /// The graph.
     pub fn shape(&self) -> &Arc<Shape> {
         &self.shape
+    }
+
+    /// The table of one node.
+    pub fn table(&self, node: usize) -> &[f64] {
+        &self.parameters[self.shape.table(node)]
     }
 
     /// All tables, one after the other.
@@ -217,7 +248,7 @@ pub(super) fn topological_order(names: &[String], parents: &[Vec<usize>]) -> Res
         let earlier = walk.iter().position(|&visited| visited == node);
         walk.push(node);
         if let Some(start) = earlier {
-            let cycle: Vec<String> = walk[start..].iter().rev().map(|&node| format!("'{}'", names[node])).collect();
+            let cycle: Vec<String> = walk[start..].iter().rev().map(|&node| quoted(&names[node])).collect();
             return Err(Error::Model(format!("the edges form a cycle, {}; remove one of them", cycle.join(" -> "))));
         }
         next = parents[node].iter().copied().find(|&parent| waiting[parent] > 0);
@@ -227,9 +258,8 @@ pub(super) fn topological_order(names: &[String], parents: &[Vec<usize>]) -> Res
 
 pub(super) fn readable_bytes(bytes: f64) -> String {
     let units = ["bytes", "KiB", "MiB", "GiB", "TiB"];
-    let scaled = units.iter().enumerate().map(|(power, unit)| (bytes / (1u64 << (10 * power)) as f64, unit));
+    let mut scaled = units.iter().enumerate().map(|(power, unit)| (bytes / (1u64 << (10 * power)) as f64, unit));
     scaled
-        .into_iter()
         .find(|(amount, _)| *amount < 1024.0)
         .map_or("over 1024 TiB".into(), |(amount, unit)| format!("{} {unit}", (amount * 10.0).round() / 10.0))
 }

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use smallvec::SmallVec;
 
-use super::{BINS, Examples, NODES, SPLITS, Tree};
+use super::{BINS, Binned, Examples, NODES, SPLITS, Tree};
 
 const LEARNING_RATE: f64 = 0.12;
 /// Added to the curvature of every node, which draws the value of a small one towards zero.
@@ -57,7 +57,7 @@ struct Split {
 }
 
 pub struct Grower<'a> {
-    examples: Examples<'a>,
+    pub examples: Examples<'a>,
     /// The bins that each feature uses.
     bins: Vec<usize>,
 }
@@ -72,12 +72,21 @@ impl<'a> Grower<'a> {
     }
 
     /// A tree that corrects the probability that each row of `sample` has so far.
-    pub fn grow(&self, sample: impl Iterator<Item = (usize, f64)>) -> Tree {
-        let derivatives = |(row, chance): (usize, f64)| {
-            let slope = f64::from(self.examples.outcomes[row]) - chance;
-            (row as u32, Sums { slope: slope as f32, curvature: (chance * (1.0 - chance)) as f32 })
+    pub fn grow(&self, sample: &[(usize, f64)]) -> Tree {
+        let Examples { rows: all, outcomes, .. } = self.examples;
+        // A copy of the sample stays in the cache while each level of the tree goes over it.
+        let mut cells = Vec::with_capacity(sample.len() * all.width);
+        sample.iter().for_each(|&(row, _)| cells.extend_from_slice(all.row(row)));
+        let derivatives = |(copy, &(row, chance)): (u32, &(usize, f64))| {
+            let slope = f64::from(outcomes[row]) - chance;
+            (copy, Sums { slope: slope as f32, curvature: (chance * (1.0 - chance)) as f32 })
         };
-        let mut rows: Vec<_> = sample.map(derivatives).collect();
+        let rows = (0..).zip(sample).map(derivatives).collect();
+        let examples = Examples { rows: Binned { cells: &cells, ..all }, ..self.examples };
+        Grower { examples, bins: self.bins.clone() }.tree_of(rows)
+    }
+
+    fn tree_of(&self, mut rows: Vec<(u32, Sums)>) -> Tree {
         let mut tree = Tree { features: [0; SPLITS], right: [0; SPLITS], values: [0.0; NODES] };
         let histogram = self.histogram(&rows);
         let total = histogram[0].iter().fold(Sums::default(), |total, &sums| total + sums);

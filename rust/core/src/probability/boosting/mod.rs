@@ -8,6 +8,7 @@ mod growth;
 use rand::RngExt;
 use rayon::prelude::*;
 
+use crate::vectors::vectorised;
 use crate::{Error, Monitor, Result, random};
 use growth::Grower;
 
@@ -20,13 +21,16 @@ pub const SPLITS: usize = (1 << DEPTH) - 1;
 /// The splits and leaves of a tree.
 pub const NODES: usize = 2 * SPLITS + 1;
 
-const ROWS_AT_ONCE: usize = 64;
+const ROWS_AT_ONCE: usize = 512;
 const FOLDS: usize = 4;
 const MAX_TREES: usize = 400;
 /// A fold stops after this many trees that did not predict its cases better.
 const PATIENCE: usize = 12;
 /// A tree is grown on half of the rows, and on at most this many.
 const ROWS_PER_TREE: usize = 1 << 14;
+
+/// A byte for each row of a block.
+type Lanes = [u8; ROWS_AT_ONCE];
 
 /// Rows of binned features.
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +44,16 @@ pub struct Binned<'a> {
 impl<'a> Binned<'a> {
     fn row(&self, index: usize) -> &'a [u8] {
         &self.cells[index * self.width..][..self.width]
+    }
+
+    /// For each block of rows, the bins of each feature.
+    fn blocks(&self) -> Vec<Lanes> {
+        let block = |cells: &'a [u8]| {
+            let bin =
+                move |row: usize, feature| cells.get(row * self.width + feature).map_or(0, |bin| bin % BINS as u8);
+            (0..self.width).map(move |feature| std::array::from_fn(|row| bin(row, feature)))
+        };
+        self.cells.par_chunks(ROWS_AT_ONCE * self.width).flat_map_iter(block).collect()
     }
 }
 
@@ -55,23 +69,46 @@ pub struct Tree {
 }
 
 impl Tree {
-    #[inline]
-    fn child(&self, node: usize, row: &[u8]) -> usize {
-        2 * node + 1 + (self.right[node] >> (row[self.features[node] as usize] % BINS as u8) & 1) as usize
+    /// The leaf of each row of a block, which holds the bins of each feature. Every split looks at all rows, in vectors.
+    #[inline(always)]
+    fn leaves(&self, block: &[Lanes]) -> Lanes {
+        let mut nodes = [0; ROWS_AT_ONCE];
+        for (split, (&feature, &right)) in (0..).zip(self.features.iter().zip(&self.right)) {
+            let (lowest, count) = (right.trailing_zeros() as u8, right.count_ones() as u8);
+            let bins = &block[feature as usize];
+            if right == 0 || lowest + count + right.leading_zeros() as u8 == 64 {
+                descend(&mut nodes, split, bins, |bin| bin.wrapping_sub(lowest) < count);
+            } else {
+                descend(&mut nodes, split, bins, |bin| right >> (bin % BINS as u8) & 1 == 1);
+            }
+        }
+        nodes
     }
 
-    #[inline]
-    fn for_each_leaf(&self, rows: Binned, totals: &mut [f64], update: impl Fn(&mut f64, usize)) {
-        // Walking several rows down together hides the wait for each step.
-        for (totals, cells) in totals.chunks_mut(ROWS_AT_ONCE).zip(rows.cells.chunks(ROWS_AT_ONCE * rows.width)) {
-            let (mut nodes, block) = ([0; ROWS_AT_ONCE], Binned { cells, ..rows });
-            for _ in 0..DEPTH {
-                for (row, node) in nodes[..totals.len()].iter_mut().enumerate() {
-                    *node = self.child(*node, block.row(row));
+    /// Updates the total of each row of `blocks`, which have `width` features, with its leaf.
+    fn for_each_leaf(
+        &self,
+        blocks: &[Lanes],
+        width: usize,
+        totals: &mut [f64],
+        mut update: impl FnMut(&mut f64, usize),
+    ) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (totals, block) in totals.chunks_mut(ROWS_AT_ONCE).zip(blocks.chunks_exact(width)) {
+                    totals.iter_mut().zip(&self.leaves(block)).for_each(|(total, &leaf)| update(total, leaf.into()));
                 }
-            }
-            totals.iter_mut().zip(nodes).for_each(|(total, leaf)| update(total, leaf));
-        }
+            },
+        );
+    }
+}
+
+/// Moves the rows that are at `split` to one of its children.
+#[inline(always)]
+fn descend(nodes: &mut Lanes, split: u8, bins: &Lanes, goes_right: impl Fn(u8) -> bool) {
+    for (node, &bin) in nodes.iter_mut().zip(bins) {
+        *node += u8::from(*node == split) * (split + 1 + u8::from(goes_right(bin)));
     }
 }
 
@@ -120,10 +157,11 @@ impl Forest {
         }
         let positive = outcomes.iter().filter(|&&outcome| outcome).count() as f64;
         let base = libm::log((positive + 0.5) / (outcomes.len() as f64 - positive + 0.5));
+        let (grower, blocks) = (Grower::new(examples), rows.blocks());
         monitor.begin(FOLDS as u64);
         let grown = (0..FOLDS).into_par_iter().with_max_len(1).map(|fold| {
             let (own, others): (Vec<_>, Vec<_>) = (0..cases.len()).partition(|&row| folds[row] == fold);
-            let trees = boost(examples, base, &others, &own, random::stream(seed, fold as u64), monitor);
+            let trees = boost(&grower, &blocks, base, &others, &own, random::stream(seed, fold as u64), monitor);
             monitor.advance(1);
             trees
         });
@@ -138,39 +176,41 @@ impl Forest {
         if self.trees.iter().flat_map(|tree| tree.features).any(|feature| feature as usize >= rows.width) {
             return Err(Error::Model("the trees look at a feature that the predictor does not have".into()));
         }
-        let blocks = rows.cells.par_chunks(256 * rows.width).map(|block| {
+        let parts = rows.cells.par_chunks(ROWS_AT_ONCE * rows.width).map(|cells| {
             monitor.check()?;
-            let mut scores = vec![self.base; block.len() / rows.width];
-            let mut effects = vec![0.0; if with_effects { block.len() } else { 0 }];
+            let (blocks, mut scores) = (Binned { cells, ..rows }.blocks(), vec![self.base; cells.len() / rows.width]);
+            let mut effects = vec![0.0; if with_effects { cells.len() } else { 0 }];
             for tree in &self.trees {
-                tree.for_each_leaf(Binned { cells: block, ..rows }, &mut scores, |score, leaf| {
-                    *score += tree.values[leaf]
+                let mut rows_of_effects = effects.chunks_exact_mut(rows.width);
+                tree.for_each_leaf(&blocks, rows.width, &mut scores, |score, leaf| {
+                    *score += tree.values[leaf];
+                    if let Some(effects) = rows_of_effects.next() {
+                        let on_the_way = |height: usize| ((leaf + 1) >> height) - 1;
+                        for (node, child) in (0..DEPTH).rev().map(|height| (on_the_way(height + 1), on_the_way(height)))
+                        {
+                            effects[tree.features[node] as usize] += tree.values[child] - tree.values[node];
+                        }
+                    }
                 });
-                for (effects, row) in effects.chunks_exact_mut(rows.width).zip(block.chunks_exact(rows.width)) {
-                    (0..DEPTH).fold(0, |node, _| {
-                        let child = tree.child(node, row);
-                        effects[tree.features[node] as usize] += tree.values[child] - tree.values[node];
-                        child
-                    });
-                }
             }
             Ok((scores.into_iter().map(|score| 1.0 / (1.0 + libm::exp(-score))).collect::<Vec<_>>(), effects))
         });
-        let (chances, effects): (Vec<_>, Vec<_>) = blocks.collect::<Result<_>>()?;
+        let (chances, effects): (Vec<_>, Vec<_>) = parts.collect::<Result<_>>()?;
         Ok((chances.concat(), effects.concat()))
     }
 }
 
 /// The trees, grown on the rows `training`, that give the least log loss on the rows `held_out`.
 fn boost(
-    examples: Examples,
+    grower: &Grower,
+    blocks: &[Lanes],
     base: f64,
     training: &[usize],
     held_out: &[usize],
     mut random: random::Random,
     monitor: &Monitor,
 ) -> Result<Vec<Tree>> {
-    let Examples { rows, outcomes, .. } = examples;
+    let Examples { rows, outcomes, .. } = grower.examples;
     // Odds in place of their logarithms spare an exponential for each row and tree.
     let mut odds = vec![libm::exp(base); outcomes.len()];
     let loss = |odds: &[f64]| -> f64 {
@@ -178,15 +218,14 @@ fn boost(
         held_out.chunks(16).map(|rows| -libm::log(rows.iter().map(chance).product())).sum()
     };
     let (mut trees, mut best) = (Vec::new(), (loss(&odds), 0));
-    let grower = Grower::new(examples);
     let stride = training.len().div_ceil(ROWS_PER_TREE).max(2);
     while trees.len() < MAX_TREES.min(best.1 + PATIENCE) {
         monitor.check()?;
         let sample =
             training.chunks(stride).filter_map(|rows| rows.get(random.random_range(0..stride as u32) as usize));
-        let tree = grower.grow(sample.map(|&row| (row, odds[row] / (1.0 + odds[row]))));
+        let tree = grower.grow(&sample.map(|&row| (row, odds[row] / (1.0 + odds[row]))).collect::<Vec<_>>());
         let factors = tree.values.map(libm::exp);
-        tree.for_each_leaf(rows, &mut odds, |odds, leaf| *odds *= factors[leaf]);
+        tree.for_each_leaf(blocks, rows.width, &mut odds, |odds, leaf| *odds *= factors[leaf]);
         trees.push(tree);
         let loss = loss(&odds);
         if loss < best.0 {

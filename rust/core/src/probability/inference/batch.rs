@@ -7,72 +7,82 @@ use rayon::prelude::*;
 use super::circuit::Circuit;
 use super::plan::Plan;
 use super::query::{Joint, check_targets};
-use super::sweep::{Goal, Swept, sweep};
-use crate::probability::{Network, Rows, State, UNOBSERVED};
+use super::sweep::{Goal, sweep};
+use crate::probability::{Network, Rows, State};
 use crate::{Error, Monitor, Result};
 
 /// About what planning one query costs for each node of the network, in terms of a circuit.
 const PLANNING_TERMS_PER_NODE: f64 = 100.0;
-/// The columns that are filled together: a cache line of each row.
-const COLUMN_GROUP: usize = 8;
+/// With fewer distinct rows than this, a circuit for the nodes that they all observe is not worth recording.
+const LEAST_ROWS_FOR_GIVEN: usize = 16;
+/// Such a circuit fetches its parameters for each row and keeps their zeros, so it must be this many times smaller.
+const LEAST_GAIN_FOR_GIVEN: f64 = 4.0;
+/// The answers in the smallest page of memory, and in a huge one. Less than that is not worth a thread.
+const PAGE: usize = 1 << 9;
+const HUGE_PAGE: usize = 1 << 18;
 
-/// The answers for some rows of evidence.
-#[derive(Debug)]
-pub struct Posteriors {
-    /// The natural logarithm of the probability of each row. Minus infinity marks an impossible one.
-    pub log_evidence: Vec<f64>,
-    /// For each state of each target, its posterior in each row. It is zero in an impossible row.
-    pub marginals: Vec<f64>,
-}
-
-/// Answers each row of `cells`, which has one column a node.
-pub fn posteriors(network: &Network, cells: &[State], targets: &[usize], monitor: &Monitor) -> Result<Posteriors> {
+/// Answers each row of `cells`, which has one column a node, and returns the natural logarithm of its probability.
+/// `marginals` holds zeros, and gets for each state of each target its posterior in each row that is possible.
+pub fn posteriors(
+    network: &Network,
+    cells: &[State],
+    targets: &[usize],
+    marginals: &mut [f64],
+    monitor: &Monitor,
+) -> Result<Vec<f64>> {
     check_targets(network, targets)?;
-    let shape = network.shape();
-    let (rows, positions) = Rows::merge(shape.sizes(), cells, None)?;
-    let mut involved = rows.observed_nodes();
-    targets.iter().for_each(|&node| involved[node] = true);
-    let swept = match circuit_for(network, shape.with_ancestors(involved), &rows, targets, monitor)? {
-        Some(circuit) => sweep(&circuit, network.parameters(), &rows, Goal::Marginals(targets), monitor)?,
-        None => one_by_one(network, &rows, targets, monitor)?,
-    };
-
-    let width: usize = targets.iter().map(|&node| shape.sizes()[node]).sum();
-    let mut marginals = vec![0.0; width * positions.len()];
-    let groups = marginals.par_chunks_mut((COLUMN_GROUP * positions.len()).max(1)).enumerate();
-    groups.with_min_len(100_000 / (COLUMN_GROUP * positions.len()).max(1)).try_for_each(|(group, columns)| {
-        let count = columns.len() / positions.len();
-        for (row, &position) in positions.iter().enumerate() {
-            let answers = &swept.marginals[position as usize * width + group * COLUMN_GROUP..][..count];
-            answers.iter().enumerate().for_each(|(column, &answer)| columns[column * positions.len() + row] = answer);
-        }
+    let (rows, positions) = Rows::merge(network.shape().sizes(), cells, None, monitor)?;
+    if rows.is_empty() {
+        return Ok(Vec::new());
+    }
+    // All threads write to all columns, so they would otherwise each wait for the system to clear the same page.
+    marginals.par_chunks_mut(HUGE_PAGE).try_for_each(|part| {
+        part.iter_mut().step_by(PAGE).for_each(|answer| *answer = 0.0);
         monitor.check()
     })?;
-    let log_evidence = positions.iter().map(|&position| swept.log_evidence[position as usize]).collect();
-    Ok(Posteriors { log_evidence, marginals })
+    let mut columns: Vec<_> = marginals.chunks_exact_mut(positions.len()).collect();
+    let log_evidence = match circuit_for(network, &rows, targets, monitor)? {
+        Some(circuit) => {
+            sweep(&circuit, network.parameters(), &rows, Goal::Marginals(targets), &mut columns, monitor)?.log_evidence
+        }
+        None => one_by_one(network, &rows, targets, &mut columns, monitor)?,
+    };
+    if rows.len() < positions.len() {
+        // No row lies before its position, so going backwards overwrites nothing that is still needed.
+        columns.into_par_iter().with_min_len(HUGE_PAGE / positions.len()).try_for_each(|column| {
+            positions.iter().enumerate().rev().for_each(|(row, &position)| column[row] = column[position as usize]);
+            monitor.check()
+        })?;
+    }
+    Ok(positions.iter().map(|&position| log_evidence[position as usize]).collect())
 }
 
-/// The circuit over the `included` nodes, unless it is too large or separate queries cost less.
-fn circuit_for(
-    network: &Network,
-    included: Vec<bool>,
-    rows: &Rows,
-    targets: &[usize],
-    monitor: &Monitor,
-) -> Result<Option<Arc<Circuit>>> {
-    if let Some(circuit) = network.cache.get(&included) {
+/// The circuit for these rows and targets, unless it is too large or separate queries cost less.
+fn circuit_for(network: &Network, rows: &Rows, targets: &[usize], monitor: &Monitor) -> Result<Option<Arc<Circuit>>> {
+    let (shape, (mut involved, always)) = (network.shape(), rows.observed_nodes());
+    targets.iter().for_each(|&node| involved[node] = true);
+    let none = vec![false; shape.nodes()];
+    let roles = [shape.with_ancestors(involved), if rows.len() < LEAST_ROWS_FOR_GIVEN { none.clone() } else { always }];
+    if let Some(circuit) = network.cache.get(&roles) {
         return Ok(Some(circuit));
     }
-    let shape = network.shape();
-    let plan = match Circuit::plan(shape, &included, &vec![UNOBSERVED; shape.nodes()], monitor) {
-        Err(Error::Limit(_)) => return Ok(None),
-        planned => planned?,
-    };
-    if separate_queries_cost_less(network, &plan, rows, targets, monitor) {
-        return Ok(None);
+    let [included, always] = &roles;
+    let mut best = None::<(f64, Plan, &[bool])>;
+    for (given, weight) in [(&none, 1.0)].into_iter().chain((*always != none).then_some((always, LEAST_GAIN_FOR_GIVEN)))
+    {
+        let plan = match Circuit::plan_given(shape, included, given, monitor) {
+            Err(Error::Limit(_)) => continue,
+            planned => planned?,
+        };
+        if best.as_ref().is_none_or(|(cost, ..)| weight * plan.terms < *cost) {
+            best = Some((weight * plan.terms, plan, given));
+        }
     }
-    let circuit = Arc::new(Circuit::record(network, &plan, monitor)?);
-    network.cache.set(included, circuit.clone());
+    let is_worthwhile =
+        |(_, plan, _): &(_, Plan, _)| !separate_queries_cost_less(network, plan, rows, targets, monitor);
+    let Some((_, plan, given)) = best.filter(is_worthwhile) else { return Ok(None) };
+    let circuit = Arc::new(Circuit::record_given(network, &plan, given, monitor)?);
+    network.cache.set(roles, circuit.clone());
     Ok(Some(circuit))
 }
 
@@ -96,18 +106,21 @@ fn separate_queries_cost_less(
 
 /// A query of its own for each row and target, which needs only their ancestors.
 /// Each may take all the memory that is allowed, so they run one after the other.
-fn one_by_one(network: &Network, rows: &Rows, targets: &[usize], monitor: &Monitor) -> Result<Swept> {
-    let mut swept = Swept::default();
-    for (row, _) in rows.iter() {
+fn one_by_one(
+    network: &Network,
+    rows: &Rows,
+    targets: &[usize],
+    columns: &mut [&mut [f64]],
+    monitor: &Monitor,
+) -> Result<Vec<f64>> {
+    let answer = |(index, (row, _)): (usize, _)| {
         let evidence = Joint::plan(network, &[], row, monitor)?.evidence(monitor)?;
-        swept.log_evidence.push(evidence.ln().min(0.0));
-        for &target in targets {
-            swept.marginals.extend(if evidence.is_zero() {
-                vec![0.0; network.shape().sizes()[target]]
-            } else {
-                Joint::plan(network, &[target], row, monitor)?.answer(monitor)?
-            });
+        let mut columns = columns.iter_mut();
+        for &target in targets.iter().filter(|_| !evidence.is_zero()) {
+            let posteriors = Joint::plan(network, &[target], row, monitor)?.answer(monitor)?;
+            posteriors.into_iter().zip(&mut columns).for_each(|(posterior, column)| column[index] = posterior);
         }
-    }
-    Ok(swept)
+        Ok(evidence.ln().min(0.0))
+    };
+    rows.iter().enumerate().map(answer).collect()
 }

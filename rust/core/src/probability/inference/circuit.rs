@@ -3,6 +3,7 @@
 //! Its output is the probability of the evidence, and its derivatives give all marginals and expected counts at once
 //! (Darwiche, "A differential approach to inference in Bayesian networks", 2003).
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::plan::{Algebra, Plan, Problem, check_memory};
@@ -16,6 +17,9 @@ const ZERO: Slot = 0;
 pub const ONE: Slot = 1;
 pub const FIRST_INDICATOR: usize = 2;
 
+/// Stands for a parameter that may take any value, since it is neither of those that a circuit leaves out.
+pub const UNSETTLED: f64 = 0.5;
+
 /// Where it ends, its place while it is recorded, and a value and a derivative of the widest scalar kind.
 const BYTES_PER_SUM: f64 = 40.0;
 
@@ -28,6 +32,18 @@ pub struct Circuit {
     pub bounds: Vec<u32>,
     pub terms: Vec<[Slot; 2]>,
     pub output: Slot,
+    /// For each node, whether every row must observe it. Such a node has no part in the sums.
+    pub given: Vec<bool>,
+    pub slices: Vec<Slice>,
+}
+
+/// The entries of a table for the first states of its given nodes. Each row moves them to those for its own states.
+#[derive(Debug)]
+pub struct Slice {
+    /// Where they lie among the parameters of the circuit.
+    pub places: Range<usize>,
+    /// The given nodes, each with its stride in the table.
+    pub strides: Vec<(usize, usize)>,
 }
 
 impl Circuit {
@@ -45,14 +61,32 @@ impl Circuit {
         Self::plan(shape, &vec![true; shape.nodes()], &vec![UNOBSERVED; shape.nodes()], monitor)
     }
 
-    /// Records `plan`. The circuit also serves other parameters that are 0 and 1 where those of `network` are.
-    pub fn record(network: &Network, plan: &Plan, monitor: &Monitor) -> Result<Self> {
-        let shape = network.shape();
+    /// Records `plan`. The circuit also serves other parameters that are 0 and 1 where these are.
+    pub fn record(shape: &Arc<Shape>, parameters: &[f64], plan: &Plan, monitor: &Monitor) -> Result<Self> {
         let first_parameter = FIRST_INDICATOR + shape.all_states();
-        let mut recorder =
-            Recorder { parameters: network.parameters(), first_parameter, bounds: vec![0], terms: Vec::new() };
+        let mut recorder = Recorder { parameters, first_parameter, bounds: vec![0], terms: Vec::new() };
         let output = plan.run(shape, &mut recorder, monitor)?[0];
         recorder.finish(shape.clone(), output, monitor)
+    }
+
+    /// Plans a circuit over the `included` nodes for rows that all observe the `given` ones, which it cuts out.
+    pub fn plan_given(shape: &Shape, included: &[bool], given: &[bool], monitor: &Monitor) -> Result<Plan> {
+        let first_states: Vec<State> = given.iter().map(|&given| if given { 0 } else { UNOBSERVED }).collect();
+        Self::plan(shape, included, &first_states, monitor)
+    }
+
+    /// Records what [`Circuit::plan_given`] has planned.
+    pub fn record_given(network: &Network, plan: &Plan, given: &[bool], monitor: &Monitor) -> Result<Self> {
+        let (shape, mut parameters) = (network.shape(), network.parameters().to_vec());
+        let sliced = || (0..shape.nodes()).filter(|&node| shape.family(node).any(|member| given[member]));
+        sliced().for_each(|node| parameters[shape.table(node)].fill(UNSETTLED));
+        let circuit = Self::record(shape, &parameters, plan, monitor)?;
+        let place = |parameter: usize| circuit.parameters.partition_point(|&other| (other as usize) < parameter);
+        let slices = sliced().map(|node| Slice {
+            places: place(shape.table(node).start)..place(shape.table(node).end),
+            strides: shape.strides(node).filter(|&(axis, _)| given[axis]).collect(),
+        });
+        Ok(Self { slices: slices.collect(), given: given.to_vec(), ..circuit })
     }
 
     pub fn first_parameter(&self) -> usize {
@@ -74,20 +108,23 @@ impl Circuit {
     }
 }
 
-/// The circuit of the latest batch, with the nodes that it includes.
+/// For each node, whether it bears on a batch, and whether all its rows observe it.
+pub type Roles = [Vec<bool>; 2];
+
+/// The circuit of the latest batch.
 #[derive(Debug, Default)]
-pub struct CircuitCache(Mutex<Option<(Vec<bool>, Arc<Circuit>)>>);
+pub struct CircuitCache(Mutex<Option<(Roles, Arc<Circuit>)>>);
 
 // A busy lock counts as a miss. Waiting for it could last for ever in a forked child.
 impl CircuitCache {
-    pub(super) fn get(&self, included: &[bool]) -> Option<Arc<Circuit>> {
+    pub(super) fn get(&self, roles: &Roles) -> Option<Arc<Circuit>> {
         let latest = self.0.try_lock().ok()?;
-        latest.as_ref().filter(|(nodes, _)| nodes == included).map(|(_, circuit)| circuit.clone())
+        latest.as_ref().filter(|(latest, _)| latest == roles).map(|(_, circuit)| circuit.clone())
     }
 
-    pub(super) fn set(&self, included: Vec<bool>, circuit: Arc<Circuit>) {
+    pub(super) fn set(&self, roles: Roles, circuit: Arc<Circuit>) {
         if let Ok(mut latest) = self.0.try_lock() {
-            *latest = Some((included, circuit));
+            *latest = Some((roles, circuit));
         }
     }
 }
@@ -175,6 +212,7 @@ impl Recorder<'_> {
         self.terms.shrink_to_fit();
         let parameters = (0..self.parameters.len() as u32).filter(|&index| used[self.first_parameter + index as usize]);
         let output = new_slots[output as usize];
-        Ok(Circuit { shape, parameters: parameters.collect(), bounds, terms: self.terms, output })
+        let (parameters, given) = (parameters.collect(), vec![false; shape.nodes()]);
+        Ok(Circuit { shape, parameters, bounds, terms: self.terms, output, given, slices: Vec::new() })
     }
 }

@@ -22,7 +22,7 @@ pub fn most_probable(network: &Network, evidence: &[State], monitor: &Monitor) -
         return Err(impossible_evidence());
     }
     let plan = Circuit::plan(network.shape(), &vec![true; evidence.len()], evidence, monitor)?;
-    let circuit = Circuit::record(network, &plan, monitor)?;
+    let circuit = Circuit::record(network.shape(), network.parameters(), &plan, monitor)?;
     let mut pass = Pass::<Largest>::new(&circuit, network.parameters());
     let best = pass.forward(&[evidence], monitor)?;
     let mut states = evidence.to_vec();
@@ -43,7 +43,12 @@ pub fn sample(network: &Network, evidence: &[State], count: usize, seed: u64, mo
     })?;
     // Evidence bears only on its ancestors. Every other node is drawn from its own table, after its parents.
     let ancestors = shape.with_ancestors(evidence.iter().map(|&state| state != UNOBSERVED).collect());
-    let circuit = Circuit::record(network, &Circuit::plan(shape, &ancestors, evidence, monitor)?, monitor)?;
+    let circuit = Circuit::record(
+        network.shape(),
+        network.parameters(),
+        &Circuit::plan(shape, &ancestors, evidence, monitor)?,
+        monitor,
+    )?;
     let mut pass = Pass::<Wide>::new(&circuit, network.parameters());
     if pass.forward(&[evidence], monitor)?.is_zero() {
         return Err(impossible_evidence());

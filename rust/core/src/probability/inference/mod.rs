@@ -14,7 +14,7 @@ mod plan;
 mod query;
 pub(super) mod sweep;
 
-pub use batch::{Posteriors, posteriors};
+pub use batch::posteriors;
 pub(super) use circuit::CircuitCache;
 pub use explain::{most_probable, sample};
 pub use query::{Conditional, Joint};

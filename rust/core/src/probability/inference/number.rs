@@ -6,6 +6,9 @@ use std::array::from_fn;
 /// Above it, whatever underflowed on the way is too small to matter.
 pub const SAFE_MINIMUM: f64 = 1e-200;
 
+/// The lanes of a [`Vector`], which no other number exceeds.
+pub const LANES: usize = 8;
+
 /// One or more probabilities that are added and multiplied together.
 pub trait Number: Copy + Send + Sync {
     const ZERO: Self;
@@ -71,11 +74,22 @@ impl Differentiable for f64 {
 /// A cache line of probabilities, one for each of eight rows.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(64))]
-pub struct Vector([f64; 8]);
+pub struct Vector([f64; LANES]);
+
+impl Vector {
+    /// The share that each lane is of `whole`, and zero where that is zero.
+    #[inline(always)]
+    pub fn shares_of(mut self, whole: Self) -> [f64; LANES] {
+        for lane in 0..LANES {
+            self.0[lane] /= whole.0[lane].max(f64::MIN_POSITIVE);
+        }
+        self.0
+    }
+}
 
 impl Number for Vector {
-    const ZERO: Self = Self([0.0; 8]);
-    const LANES: usize = 8;
+    const ZERO: Self = Self([0.0; LANES]);
+    const LANES: usize = LANES;
 
     #[inline(always)]
     fn from_lanes(probability: impl Fn(usize) -> f64) -> Self {

@@ -1,9 +1,11 @@
 //! The kernels: a circuit evaluated forwards and differentiated backwards, for one row of evidence in each lane.
 
+use std::ops::Range;
+
 use rand::RngExt;
 
 use super::circuit::{Circuit, FIRST_INDICATOR, ONE, Slot};
-use super::number::{Differentiable, Number};
+use super::number::{Differentiable, LANES, Number, Vector};
 use crate::probability::{State, UNOBSERVED};
 use crate::random::Random;
 use crate::vectors::vectorised;
@@ -15,18 +17,19 @@ const SEGMENT: usize = 1 << 16;
 /// The working memory of one thread.
 pub struct Pass<'a, N> {
     circuit: &'a Circuit,
+    parameters: &'a [f64],
     values: Vec<N>,
     derivatives: Vec<N>,
 }
 
 impl<'a, N: Number> Pass<'a, N> {
-    pub fn new(circuit: &'a Circuit, parameters: &[f64]) -> Self {
+    pub fn new(circuit: &'a Circuit, parameters: &'a [f64]) -> Self {
         // The slots of sums are added by the first pass, which can be interrupted.
         let mut values = Vec::with_capacity(circuit.slots());
         values.resize(circuit.first_parameter(), N::ZERO);
         values[ONE as usize] = N::splat(1.0);
         values.extend(circuit.parameters.iter().map(|&index| N::splat(parameters[index as usize])));
-        Self { circuit, values, derivatives: Vec::new() }
+        Self { circuit, parameters, values, derivatives: Vec::new() }
     }
 
     /// The probability of each of `rows`, of which there is one for each lane.
@@ -34,7 +37,10 @@ impl<'a, N: Number> Pass<'a, N> {
         let Circuit { shape, bounds, terms, output, .. } = self.circuit;
         vectorised(
             #[inline(always)]
-            || set_indicators(shape.sizes(), rows, &mut self.values[FIRST_INDICATOR..]),
+            || {
+                set_indicators(shape.sizes(), rows, &mut self.values[FIRST_INDICATOR..]);
+                set_slices(self.circuit, self.parameters, rows, &mut self.values[self.circuit.first_parameter()..]);
+            },
         );
         let (first_sum, sums) = (self.circuit.first_sum(), bounds.len() - 1);
         for start in (0..sums).step_by(SEGMENT) {
@@ -109,20 +115,34 @@ impl<N: Differentiable> Pass<'_, N> {
         Ok(())
     }
 
-    /// After [`Pass::backward`], writes the posterior of each state of `nodes` in a reliable lane.
-    pub fn write_marginals(&self, lane: usize, nodes: &[usize], mut marginals: &mut [f64]) {
-        for &node in nodes {
-            let states = self.circuit.shape.states(node);
-            let posterior;
-            (posterior, marginals) = marginals.split_at_mut(states.len());
-            let mut total = 0.0;
-            for (entry, slot) in posterior.iter_mut().zip(FIRST_INDICATOR + states.start..) {
-                *entry = self.values[slot].plain_lane(lane) * self.derivatives[slot].plain_lane(lane).min(f64::MAX);
-                total += *entry;
-            }
-            // The total is 1 but for rounding. Dividing by it makes an observed state exactly certain.
-            posterior.iter_mut().for_each(|entry| *entry /= total);
-        }
+    /// After [`Pass::backward`], writes the posteriors of the first lanes to the `rows` of `columns`, of which there
+    /// is one for each state of `nodes`. A lane that is not reliable gets zeros.
+    pub fn write_marginals(&self, nodes: &[usize], columns: &mut [&mut [f64]], rows: Range<usize>) {
+        let evidence = self.values[self.circuit.output as usize];
+        let reliable = N::from_lanes(|lane| f64::from(u8::from(evidence.is_reliable(lane))));
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut columns = columns.iter_mut();
+                for &node in nodes {
+                    let (states, is_given) = (self.circuit.shape.states(node), self.circuit.given[node]);
+                    let slots = FIRST_INDICATOR + states.start..FIRST_INDICATOR + states.end;
+                    let derivative = |slot: usize| if is_given { reliable } else { self.derivatives[slot] };
+                    // The total is 1 but for rounding. Dividing by it makes an observed state exactly certain.
+                    let mut total = Vector::ZERO;
+                    for slot in slots.clone() {
+                        total = total.plus(plain_product(self.values[slot], derivative(slot)));
+                    }
+                    for (slot, column) in slots.zip(&mut columns) {
+                        let posteriors = plain_product(self.values[slot], derivative(slot)).shares_of(total);
+                        match &mut column[rows.clone()] {
+                            all if all.len() == LANES => all.copy_from_slice(&posteriors),
+                            some => some.copy_from_slice(&posteriors[..some.len()]),
+                        }
+                    }
+                }
+            },
+        );
     }
 
     /// Adds to `counts` how often each parameter is expected to be used by the rows since the last call.
@@ -149,7 +169,7 @@ pub fn pick(shares: impl Iterator<Item = f64>, random: &mut Random) -> usize {
 
 #[inline(always)]
 fn set_indicators<N: Number>(sizes: &[usize], rows: &[&[State]], mut indicators: &mut [N]) {
-    let mut observed = [UNOBSERVED; 8];
+    let mut observed = [UNOBSERVED; LANES];
     for (node, &size) in sizes.iter().enumerate() {
         for lane in 0..N::LANES {
             observed[lane] = rows[lane][node];
@@ -160,6 +180,26 @@ fn set_indicators<N: Number>(sizes: &[usize], rows: &[&[State]], mut indicators:
         }
         indicators = &mut indicators[size..];
     }
+}
+
+#[inline(always)]
+fn set_slices<N: Number>(circuit: &Circuit, parameters: &[f64], rows: &[&[State]], values: &mut [N]) {
+    for slice in &circuit.slices {
+        let mut offsets = [0; LANES];
+        for &(node, stride) in &slice.strides {
+            (0..N::LANES).for_each(|lane| offsets[lane] += usize::from(rows[lane][node]) * stride);
+        }
+        for place in slice.places.clone() {
+            values[place] = N::from_lanes(|lane| parameters[circuit.parameters[place] as usize + offsets[lane]]);
+        }
+    }
+}
+
+/// An indicator times its derivative, which may be too large for a double where the indicator is zero.
+#[inline(always)]
+fn plain_product<N: Number>(indicator: N, derivative: N) -> Vector {
+    let product = |lane: usize| indicator.plain_lane(lane) * derivative.plain_lane(lane).min(f64::MAX);
+    Vector::from_lanes(|lane| if lane < N::LANES { product(lane) } else { 0.0 })
 }
 
 #[inline(always)]

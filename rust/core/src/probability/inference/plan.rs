@@ -147,14 +147,13 @@ impl Plan {
 
     /// Fills in where the entries of `scope` lie in the table of `node`, from the parameter that is returned.
     fn table_offsets(&self, shape: &Shape, node: usize, scope: &[u32], offsets: &mut Offsets) -> usize {
-        let (mut first, mut stride) = (shape.table(node).start, 1);
+        let mut first = shape.table(node).start;
         let mut strides = SmallVec::<[(u32, usize); 8]>::new();
-        for member in shape.family(node).rev() {
+        for (member, stride) in shape.strides(node) {
             match self.evidence[member] {
                 UNOBSERVED => strides.push((self.turns[member], stride)),
                 state => first += usize::from(state) * stride,
             }
-            stride *= shape.sizes()[member];
         }
         let stride_of = |turn| strides.iter().find(|(other, _)| *other == turn).map_or(0, |(_, stride)| *stride);
         offsets.fill(&self.sizes, scope, &[], |turn| (stride_of(turn), 0));

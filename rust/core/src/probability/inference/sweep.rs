@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::circuit::Circuit;
-use super::number::{Differentiable, Number, SAFE_MINIMUM, Vector, Wide};
+use super::number::{Differentiable, LANES, Number, SAFE_MINIMUM, Vector, Wide};
 use super::pass::Pass;
 use crate::probability::{Rows, State};
 use crate::{Monitor, Result, random};
@@ -29,27 +29,36 @@ pub enum Goal<'a> {
     Completions(u64),
 }
 
-/// The result of a sweep. An impossible row has zero marginals, and adds no counts and no completions.
+/// The result of a sweep. An impossible row adds no counts and no completions.
 #[derive(Default)]
 pub struct Swept {
     /// The natural logarithm of the probability of each row.
     pub log_evidence: Vec<f64>,
-    /// Row after row.
-    pub marginals: Vec<f64>,
     pub counts: Vec<f64>,
     pub completions: Vec<State>,
     pub completion_weights: Vec<f64>,
 }
 
-/// Runs `circuit`, with these `parameters` of its network, on all `rows`.
-pub fn sweep(circuit: &Circuit, parameters: &[f64], rows: &Rows, goal: Goal, monitor: &Monitor) -> Result<Swept> {
+/// Runs `circuit`, with these `parameters` of its network, on all `rows`. Marginals go to the start of `columns`,
+/// of which there is one for each state that is asked for. They hold zeros, and an impossible row leaves it so.
+pub fn sweep(
+    circuit: &Circuit,
+    parameters: &[f64],
+    rows: &Rows,
+    goal: Goal,
+    columns: &mut [&mut [f64]],
+    monitor: &Monitor,
+) -> Result<Swept> {
     let shape = &circuit.shape;
-    let width = if let Goal::Marginals(nodes) = goal { nodes.iter().map(|&n| shape.sizes()[n]).sum() } else { 0 };
     let smallest =
         |node| parameters[shape.table(node)].iter().fold(1.0, |low, &p| if p > 0.0 { p.min(low) } else { low });
     let may_underflow = (0..shape.nodes()).map(smallest).product::<f64>() < 2.0 * SAFE_MINIMUM;
-    let job = Job { circuit, parameters, rows, goal, width, may_underflow, monitor };
-    if rows.len() > 2 && job.workers_that_fit::<Vector>() > 0 { job.run::<Vector>() } else { job.run::<f64>() }
+    let job = Job { circuit, parameters, rows, goal, may_underflow, monitor };
+    if rows.len() > 2 && job.workers_that_fit::<Vector>() > 0 {
+        job.run::<Vector>(columns)
+    } else {
+        job.run::<f64>(columns)
+    }
 }
 
 struct Job<'a> {
@@ -57,8 +66,6 @@ struct Job<'a> {
     parameters: &'a [f64],
     rows: &'a Rows,
     goal: Goal<'a>,
-    /// The marginals of one row.
-    width: usize,
     /// Whether a possible row can be too improbable for plain numbers. If not, a row that seems so is impossible.
     may_underflow: bool,
     monitor: &'a Monitor,
@@ -68,7 +75,7 @@ struct Job<'a> {
 struct Chunk<'a> {
     first_row: usize,
     log_evidence: &'a mut [f64],
-    marginals: &'a mut [f64],
+    marginals: Vec<&'a mut [f64]>,
     rest: Swept,
 }
 
@@ -80,20 +87,20 @@ impl Job<'_> {
         self.circuit.shape.memory_limit().saturating_sub(recorded) / per_worker
     }
 
-    fn run<N: Differentiable>(&self) -> Result<Swept> {
+    fn run<N: Differentiable>(&self, columns: &mut [&mut [f64]]) -> Result<Swept> {
         let rows = self.rows.len();
         let count_entries = if let Goal::Counts = self.goal { self.parameters.len() } else { 0 };
         let most_chunks = (self.circuit.shape.memory_limit() / 64 / count_entries.max(1)).clamp(1, MAX_CHUNKS);
         let least_rows = if count_entries > 0 { 8 * N::LANES } else { N::LANES };
         let chunk_rows = rows.div_ceil(most_chunks).next_multiple_of(least_rows).max(least_rows);
 
-        let (mut log_evidence, mut marginals) = (vec![0.0; rows], vec![0.0; rows * self.width]);
-        let mut marginal_chunks = marginals.chunks_mut((chunk_rows * self.width).max(1));
+        let mut log_evidence = vec![0.0; rows];
+        let mut columns: Vec<_> = columns.iter_mut().map(|column| column.chunks_mut(chunk_rows)).collect();
         let mut chunks: Vec<Chunk> = (log_evidence.chunks_mut(chunk_rows).enumerate())
             .map(|(index, log_evidence)| Chunk {
                 first_row: index * chunk_rows,
                 log_evidence,
-                marginals: marginal_chunks.next().unwrap_or_default(),
+                marginals: columns.iter_mut().flat_map(Iterator::next).collect(),
                 rest: Swept { counts: vec![0.0; count_entries], ..Swept::default() },
             })
             .collect();
@@ -108,7 +115,7 @@ impl Job<'_> {
             all.completions.extend(rest.completions);
             all.completion_weights.extend(rest.completion_weights);
         }
-        Ok(Swept { log_evidence, marginals, ..all })
+        Ok(Swept { log_evidence, ..all })
     }
 
     fn work<N: Differentiable>(&self, chunks: &mut [Chunk]) -> Result<()> {
@@ -140,12 +147,19 @@ impl Job<'_> {
     ) -> Result<Vec<usize>> {
         self.monitor.check()?;
         let lanes = (0..N::LANES).map(|lane| self.rows.row((rows.start + lane).min(rows.end - 1)));
-        let evidence = pass.forward(&lanes.collect::<SmallVec<[_; 8]>>(), self.monitor)?;
+        let evidence = pass.forward(&lanes.collect::<SmallVec<[_; LANES]>>(), self.monitor)?;
         let weights = &self.rows.weights()[rows.clone()];
         if (0..rows.len()).any(|lane| evidence.is_reliable(lane)) {
             match self.goal {
                 Goal::Marginals([]) | Goal::Completions(_) => {}
-                Goal::Marginals(_) => pass.backward(N::splat(1.0), self.monitor)?,
+                Goal::Marginals(nodes) => {
+                    pass.backward(N::splat(1.0), self.monitor)?;
+                    pass.write_marginals(
+                        nodes,
+                        &mut chunk.marginals,
+                        rows.start - chunk.first_row..rows.end - chunk.first_row,
+                    );
+                }
                 Goal::Counts => pass.backward(N::from_lanes(|l| *weights.get(l).unwrap_or(&0.0)), self.monitor)?,
             }
         }
@@ -158,10 +172,8 @@ impl Job<'_> {
                 continue;
             }
             chunk.log_evidence[index] = evidence.lane(lane).ln().min(0.0);
-            match self.goal {
-                Goal::Marginals(nodes) => pass.write_marginals(lane, nodes, &mut chunk.marginals[index * self.width..]),
-                Goal::Counts => {}
-                Goal::Completions(seed) => self.complete(pass, lane, row, seed, &mut chunk.rest),
+            if let Goal::Completions(seed) = self.goal {
+                self.complete(pass, lane, row, seed, &mut chunk.rest);
             }
         }
         Ok(unreliable)

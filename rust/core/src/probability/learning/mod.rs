@@ -66,9 +66,15 @@ pub fn learn(
 
 fn completed(network: &Network, rows: &Rows, seed: u64, monitor: &Monitor) -> Result<Rows> {
     let (mut complete, incomplete) = rows.by_completeness();
-    let circuit = Circuit::record(network, &Circuit::plan_whole(network.shape(), monitor)?, monitor)?;
-    let drawn = sweep(&circuit, network.parameters(), &incomplete, Goal::Completions(seed), monitor)?;
-    complete.append(Rows::merge(network.shape().sizes(), &drawn.completions, Some(&drawn.completion_weights))?.0);
+    let circuit = Circuit::record(
+        network.shape(),
+        network.parameters(),
+        &Circuit::plan_whole(network.shape(), monitor)?,
+        monitor,
+    )?;
+    let drawn = sweep(&circuit, network.parameters(), &incomplete, Goal::Completions(seed), &mut [], monitor)?;
+    complete
+        .append(Rows::merge(network.shape().sizes(), &drawn.completions, Some(&drawn.completion_weights), monitor)?.0);
     Ok(complete)
 }
 

@@ -1,6 +1,8 @@
 //! How well a set of parents explains a node, from the counts of its table.
 
-/// Counts below this that are whole numbers have their term looked up.
+use std::cell::OnceCell;
+
+/// Counts below this that are whole numbers have their term computed once.
 const TABULATED: usize = 64;
 
 /// A score for graphs that is a sum over their nodes.
@@ -43,24 +45,27 @@ struct Term {
     score: Score,
     prior: f64,
     of_prior: f64,
-    small: [f64; TABULATED],
+    small: [OnceCell<f64>; TABULATED],
 }
 
 impl Term {
     fn new(score: Score, prior: f64) -> Self {
-        let mut term = Self { score, prior, of_prior: libm::lgamma(prior), small: [0.0; TABULATED] };
-        (1..TABULATED).for_each(|count| term.small[count] = term.computed(count as f64));
-        term
+        Self { score, prior, of_prior: libm::lgamma(prior), small: [const { OnceCell::new() }; TABULATED] }
     }
 
     #[inline]
     fn at(&self, count: f64) -> f64 {
         let whole = count as usize;
-        if whole < TABULATED && whole as f64 == count { self.small[whole] } else { self.computed(count) }
+        if whole < TABULATED && whole as f64 == count {
+            *self.small[whole].get_or_init(|| self.computed(count))
+        } else {
+            self.computed(count)
+        }
     }
 
     fn computed(&self, count: f64) -> f64 {
         match self.score {
+            _ if count == 0.0 => 0.0,
             Score::Bdeu => libm::lgamma(self.prior + count) - self.of_prior,
             Score::Bic => count * libm::log(count),
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
-use crate::probability::inference::circuit::Circuit;
+use crate::probability::inference::circuit::{Circuit, UNSETTLED};
 use crate::probability::inference::sweep::{Goal, sweep};
 use crate::probability::{Network, Rows, Shape, State, UNOBSERVED};
 use crate::{Error, Monitor, Result, random};
@@ -47,7 +47,7 @@ impl Estimator {
             let history = vec![log_likelihood(&counts, &parameters) / rows.total_weight()];
             return Ok(Fitted { network: Network::new(shape, parameters)?, history });
         }
-        let (mut counts, observed, mut random) = (counts, rows.observed_nodes(), random::stream(self.seed, 0));
+        let (mut counts, observed, mut random) = (counts, rows.observed_nodes().0, random::stream(self.seed, 0));
         for node in (0..shape.nodes()).filter(|&node| shape.family(node).any(|member| !observed[member])) {
             shape.table(node).filter(|&entry| allowed[entry]).for_each(|entry| counts[entry] = random.random());
         }
@@ -76,14 +76,14 @@ impl Estimator {
         let (complete, incomplete) = rows.by_completeness();
         let known = count(&shape, &complete, monitor)?;
         // A circuit leaves out the parameters that are 0 or 1, and EM needs the counts of all.
-        let uniform = (0..shape.nodes()).flat_map(|node| {
-            let share = 1.0 / shape.sizes()[node] as f64;
-            shape.table(node).map(move |_| share)
-        });
-        let plan = Circuit::plan_whole(&shape, monitor)?;
-        let circuit = Circuit::record(&Network::new(shape.clone(), uniform.collect())?, &plan, monitor)?;
+        let circuit = Circuit::record(
+            &shape,
+            &vec![UNSETTLED; parameters.len()],
+            &Circuit::plan_whole(&shape, monitor)?,
+            monitor,
+        )?;
         let expect = |parameters: &[f64]| -> Result<(f64, Vec<f64>)> {
-            let mut swept = sweep(&circuit, parameters, &incomplete, Goal::Counts, monitor)?;
+            let mut swept = sweep(&circuit, parameters, &incomplete, Goal::Counts, &mut [], monitor)?;
             swept.counts.iter_mut().zip(&known).for_each(|(count, known)| *count += known);
             let partial: f64 = swept.log_evidence.iter().zip(incomplete.weights()).map(|(log, n)| log * n).sum();
             Ok(((partial + log_likelihood(&known, parameters)) / rows.total_weight(), swept.counts))
@@ -119,10 +119,8 @@ impl Estimator {
         let mut allowed = vec![true; shape.parameters()];
         let is_unrefuted = |&&(a, b): &&(usize, usize)| !rows.iter().any(|(row, _)| [row[a], row[b]] == [PRESENT; 2]);
         for &(a, b) in self.exclusive.iter().filter(is_unrefuted) {
-            for (parent, child) in [(a, b), (b, a)].into_iter().filter(|(p, child)| shape.parents()[*child].contains(p))
-            {
-                let faster = shape.family(child).rev().take_while(|&member| member != parent);
-                let stride: usize = faster.map(|member| shape.sizes()[member]).product();
+            for (parent, child) in [(a, b), (b, a)] {
+                let Some((_, stride)) = shape.strides(child).find(|&(axis, _)| axis == parent) else { continue };
                 for (index, entry) in allowed[shape.table(child)].iter_mut().enumerate() {
                     *entry &= [index / stride % 2, index % 2] != [usize::from(PRESENT); 2];
                 }
