@@ -18,6 +18,7 @@ __all__ = [
     "XmlContent",
     "XmlReader",
     "case_buckets",
+    "case_of_event",
     "coded",
     "csv_lines",
     "gather",
@@ -26,6 +27,7 @@ __all__ = [
     "order_rows",
     "pair_starts",
     "parse_dates",
+    "sheet_extent",
     "statistic",
     "without_apostrophe",
     "xes_log_attributes",
@@ -119,6 +121,9 @@ class TableReader:
     def feed(self, block: bytes, is_last: bool) -> None: ...
     def take(self) -> Table: ...
 
+def sheet_extent(xml: bytes) -> tuple[int, int, int]:
+    """The number of filled cells, and the last column and row that have one."""
+
 def without_apostrophe(text: str) -> str:
     """The text that `csv_lines` wrote as `text`."""
 
@@ -150,8 +155,9 @@ def csv_lines(columns: list[tuple[pl.Series, bool, bool]]) -> bytes:
 def xes_log_attributes(given: list[_Attribute]) -> bytes: ...
 def xes_traces(cases: list[_Attribute], events: list[_Attribute], sizes: NDArray[np.int64]) -> bytes: ...
 def xml_forbids(text: pl.Series) -> bool: ...
+def case_of_event(offsets: NDArray[np.int64]) -> NDArray[np.uint32]: ...
 def pair_starts(
-    case_of_event: NDArray[np.uint32],
+    case_of_row: NDArray[np.uint32],
     activities: NDArray[np.uint32],
     instances: NDArray[np.uint32],
     steps: NDArray[np.int8],

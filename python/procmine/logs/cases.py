@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine._core.logs import MAX_ACTIVITIES, coded, order_rows
+from procmine._core.logs import MAX_ACTIVITIES, case_of_event, coded, order_rows
 from procmine._core.variants import Variants, count_variants
 from procmine.errors import LimitError
 from procmine.logs.frames import STEP_ROWS, distinct_names, filtered, gathered, rows_of, stacked
@@ -120,10 +120,6 @@ class Cases:
 
 def _ascends(rows: NDArray[np.uint32]) -> bool:
     return bool(np.all(rows[1:] > rows[:-1]))
-
-
-def case_of_event(offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
-    return np.repeat(np.arange(len(offsets) - 1, dtype=np.uint32), offsets[1:] - offsets[:-1])
 
 
 def per_case(flags: NDArray[np.bool_], offsets: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -88,7 +88,7 @@ def example_log(cases: int = 1000, *, seed: int = 0) -> EventLog:
     log = Cases.from_offsets(
         pl.DataFrame({"activity": activities, "timestamp": times, "resource": resources}),
         pl.DataFrame({"case": [f"L{number + 1:05}" for number in range(cases)], **columns}),
-        np.array(offsets),
+        np.array(offsets, np.int64),
     )
     return EventLog._from_events(log.events, log.cases, log.offsets)
 

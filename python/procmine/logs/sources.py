@@ -20,6 +20,7 @@ from procmine.errors import FileError, LimitError, LogError, OptionError
 from procmine.logs.formats import columnar, delimited, parquet, unpacking, workbook, xml
 from procmine.logs.options import ReadOptions
 from procmine.logs.parts import Part
+from procmine.logs.threads import ahead
 
 _SUFFIXES = re.compile(r".*\.(xes|mxml|xml|csv|tsv|tab|xls[xmb]?|ods|parquet|pq|zip|gz)", re.IGNORECASE)
 _GZIP, _ZIP, _PARQUET, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
@@ -162,7 +163,7 @@ def _file_parts(
         else:
             found: dict[str, str] = {}
             decoded = unpacking.in_utf8(content, options.encoding or xml.declared_encoding(first), found)
-            text = _watched(decoded if len(first) < unpacking.BLOCK_BYTES else unpacking.ahead(decoded), on_block)
+            text = _watched(decoded if len(first) < unpacking.BLOCK_BYTES else ahead(decoded), on_block)
             first = next(text)
             if not re.search(rb"\S", first):
                 raise LogError("the file is empty")

@@ -17,9 +17,9 @@ from procmine.logs.attributes import typed
 from procmine.logs.cases import Cases
 from procmine.logs.content import Content
 from procmine.logs.formats import parquet, xes_writer
-from procmine.logs.formats.unpacking import ahead
 from procmine.logs.roles import RESERVED
 from procmine.logs.spreadsheet import csv_bytes, csv_header, csv_rows
+from procmine.logs.threads import ahead
 
 SUFFIXES = (".xes", ".xes.gz", ".csv", ".csv.gz", ".parquet")
 _BLOCK_CELLS = 250_000

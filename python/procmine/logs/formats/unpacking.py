@@ -4,8 +4,7 @@ import codecs
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 
@@ -18,8 +17,6 @@ BLOCK_BYTES = 1 << 22
 MAX_EXPANSION = 500
 """How many times its size a packed file may unpack to, once past `ALWAYS_ALLOWED_BYTES`."""
 ALWAYS_ALLOWED_BYTES = 1 << 25
-
-T = TypeVar("T")
 
 
 def blocks(read: Callable[[int], bytes]) -> Iterator[bytes]:
@@ -56,15 +53,6 @@ def check_archive(archive: zipfile.ZipFile) -> None:
 
 
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
-
-
-def ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, each made on another thread while the one before it is in use."""
-    with ThreadPoolExecutor(1) as thread:
-        pending = thread.submit(next, items, None)
-        while (item := pending.result()) is not None:
-            pending = thread.submit(next, items, None)
-            yield item
 
 
 def in_utf8(content: Iterator[bytes], encoding: str | None, found: dict[str, str]) -> Iterator[bytes]:

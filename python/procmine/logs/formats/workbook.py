@@ -3,10 +3,11 @@
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
+from functools import partial
 
 import polars as pl
 
+from procmine._core.logs import sheet_extent
 from procmine._text import listing
 from procmine.errors import LogError
 from procmine.logs.formats import delimited
@@ -16,10 +17,11 @@ from procmine.logs.frames import check_cells
 from procmine.logs.options import ReadOptions, option
 from procmine.logs.parts import Part
 from procmine.logs.roles import matching
+from procmine.logs.threads import aside
 
 # A cell that holds only a time of day is a moment of the spreadsheet's day zero.
 _DAY_ZERO = r"^(1899-12-3[01]|1904-01-01) "
-_FILLED_CELL = r'<(?:[a-z]+:)?c r="[A-Z]+[0-9]+"(?:[^>]*[^/>])?>'
+_BLOCK_ROWS = 20_000
 
 
 def check_extent(archive: zipfile.ZipFile) -> None:
@@ -31,31 +33,17 @@ def check_extent(archive: zipfile.ZipFile) -> None:
                 rest = b""
                 for block in blocks(sheet.read):
                     whole, end, rest = (rest[-1000:] + block).rpartition(b">")
-                    tags = (
-                        pl.Series([(whole + end).decode("latin-1")])
-                        .str.extract_all(_FILLED_CELL)
-                        .explode()
-                        .drop_nulls()
-                    )
-                    places = tags.str.extract_groups(r'r="([A-Z]+)(\d+)').struct
-                    cells += len(tags)
-                    width = max([width, *map(_column_number, places["1"].unique().drop_nulls())])
-                    height = max([height, *places["2"].cast(pl.UInt32).drop_nulls().top_k(1)])
+                    filled, column, row = sheet_extent(whole + end)
+                    cells, width, height = cells + filled, max(width, column), max(height, row)
             check_cells(width * height, cells, "delete the stray values far below or to the right of the log")
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters[:-5:-1]))
 
 
 def read_parts(content: bytes, source: str, options: ReadOptions) -> Iterator[Part]:
     """The sheet that holds the log is read as the CSV that it stands for, with its dates in ISO form."""
-    name, cells = _log_sheet(content, options)
-    text = cells.select(pl.all().str.replace(_DAY_ZERO, "")).write_csv(include_header=False, separator="\t").encode()
-    blocks_of_text = blocks(BytesIO(text).read)
-    return delimited.read_parts(
-        blocks_of_text, source, {"file": "workbook", "sheet": name}, replace(options, separator="\t")
-    )
+    name, cells = aside(partial(_log_sheet, content, options))
+    plain = cells.select(pl.all().str.replace(_DAY_ZERO, ""))
+    text = (rows.write_csv(include_header=False, separator="\t").encode() for rows in plain.iter_slices(_BLOCK_ROWS))
+    return delimited.read_parts(text, source, {"file": "workbook", "sheet": name}, replace(options, separator="\t"))
 
 
 def _log_sheet(content: bytes, options: ReadOptions) -> tuple[str, pl.DataFrame]:

@@ -7,12 +7,11 @@ from functools import reduce
 
 import polars as pl
 
-from procmine._core.logs import XmlColumns, XmlContent, XmlReader
+from procmine._core.logs import XmlColumns, XmlContent, XmlReader, case_of_event
 from procmine._text import listing
 from procmine.errors import LogError
 from procmine.logs.account import Account
 from procmine.logs.attributes import typed
-from procmine.logs.cases import case_of_event
 from procmine.logs.formats.escapes import ESCAPED_KEY, unescaped
 from procmine.logs.frames import as_text, check_cells, common_type, distinct_names, nulls, taken, with_nulls
 from procmine.logs.options import ReadOptions, is_encoding, option

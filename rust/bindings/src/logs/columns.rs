@@ -66,21 +66,29 @@ fn order_rows<'py>(
 }
 
 #[pyfunction]
+fn case_of_event<'py>(py: Python<'py>, offsets: PyReadonlyArray1<i64>) -> PyResult<Array<'py, u32>> {
+    let offsets = offsets.as_slice()?;
+    let events = offsets.last().map_or(0, |&events| events as usize);
+    Ok(run_on_rows(py, events, |monitor| cases::case_of_event(offsets, monitor))?.into_pyarray(py))
+}
+
+#[pyfunction]
 fn pair_starts<'py>(
     py: Python<'py>,
-    case_of_event: PyReadonlyArray1<u32>,
+    case_of_row: PyReadonlyArray1<u32>,
     activities: PyReadonlyArray1<u32>,
     instances: PyReadonlyArray1<u32>,
     steps: PyReadonlyArray1<i8>,
 ) -> PyResult<Array<'py, u32>> {
-    let (case_of_event, activities) = (case_of_event.as_slice()?, activities.as_slice()?);
+    let (case_of_row, activities) = (case_of_row.as_slice()?, activities.as_slice()?);
     let (instances, steps) = (instances.as_slice()?, steps.as_slice()?);
-    let pair = |monitor: &_| cases::pair_starts(case_of_event, activities, instances, steps, monitor);
+    let pair = |monitor: &_| cases::pair_starts(case_of_row, activities, instances, steps, monitor);
     Ok(run_on_rows(py, steps.len(), pair)?.into_pyarray(py))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(case_buckets, module)?)?;
+    module.add_function(wrap_pyfunction!(case_of_event, module)?)?;
     module.add_function(wrap_pyfunction!(coded, module)?)?;
     module.add_function(wrap_pyfunction!(gather, module)?)?;
     module.add_function(wrap_pyfunction!(infer_values, module)?)?;

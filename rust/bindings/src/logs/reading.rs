@@ -1,4 +1,4 @@
-//! The readers of gzip, XML and delimited text.
+//! The readers of gzip, XML, delimited text and sheets.
 
 use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use arrow_array::StringViewArray;
 use numpy::{IntoPyArray, PyArray1};
 use procmine_core::log::columns::gather;
-use procmine_core::log::{delimited, gzip, spreadsheet, texts, values, xml};
+use procmine_core::log::{delimited, gzip, sheet, spreadsheet, texts, values, xml};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList};
@@ -96,7 +96,10 @@ impl XmlColumns {
     }
 
     fn take<'py>(&mut self, py: Python<'py>, number: u32) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let arrays = run(py, None, |monitor| self.columns.take(number, &self.words, monitor))?;
+        let values =
+            self.columns.columns.iter().filter(|((key, _), _)| *key == number).map(|(_, column)| column.rows.len());
+        let rows = values.fold(self.__len__(), usize::max);
+        let arrays = run_on_rows(py, rows, |monitor| self.columns.take(number, &self.words, monitor))?;
         arrays.into_iter().map(|array| to_series(py, array)).collect()
     }
 }
@@ -186,6 +189,11 @@ impl TableColumn {
 }
 
 #[pyfunction]
+fn sheet_extent(xml: &[u8]) -> (u64, u64, u64) {
+    sheet::extent(xml)
+}
+
+#[pyfunction]
 fn without_apostrophe(text: &str) -> &str {
     spreadsheet::without_apostrophe(text)
 }
@@ -198,5 +206,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<XmlColumns>()?;
     module.add_class::<XmlContent>()?;
     module.add_class::<XmlReader>()?;
+    module.add_function(wrap_pyfunction!(sheet_extent, module)?)?;
     module.add_function(wrap_pyfunction!(without_apostrophe, module)?)
 }

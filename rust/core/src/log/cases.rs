@@ -48,6 +48,16 @@ pub fn order(case_of_row: &[u32], times: &[i64], monitor: &Monitor) -> Result<(V
     Ok((rows, offsets))
 }
 
+/// The case of each event, given the first event of each case and then the number of events.
+pub fn case_of_event(offsets: &[i64], monitor: &Monitor) -> Result<Vec<u32>> {
+    let mut cases = Vec::with_capacity(offsets.last().map_or(0, |&events| events as usize));
+    for (case, &end) in (0..).zip(offsets.iter().skip(1)) {
+        monitor.check()?;
+        cases.resize(end as usize, case);
+    }
+    Ok(cases)
+}
+
 /// For each event that ends an execution, the event that started it, else [`NO_ROW`].
 ///
 /// `steps` is 1 for a start, -1 for an end and 0 otherwise. An end takes the oldest open start of its activity and

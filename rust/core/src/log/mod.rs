@@ -7,6 +7,7 @@ pub mod delimited;
 pub mod filters;
 mod follows;
 pub mod gzip;
+pub mod sheet;
 pub mod spreadsheet;
 pub mod statistics;
 pub mod texts;
