@@ -38,7 +38,7 @@ def table(loans):
 def everything(table, folder):
     log = read_log(table)
     fewer = log.filter(without_activities="Check credit", attributes={"flag": True}, where=pl.col("size") > 4)
-    for name in ("log.xes", "log.csv.gz"):
+    for name in ("log.xes", "log.csv.gz", "log.parquet"):
         fewer.filter(min_duration="1d").save(folder / name)
     tables = [
         log.events,
@@ -46,7 +46,7 @@ def everything(table, folder):
         fewer.events,
         fewer.cases,
         fewer.bottlenecks(),
-        read_log(folder / "log.csv.gz").events,
+        *(read_log(folder / name).events for name in ("log.csv.gz", "log.parquet")),
     ]
     return [each.rows() for each in tables], (folder / "log.xes").read_bytes()
 

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -19,7 +20,7 @@ from procmine.logs.content import Content
 from procmine.logs.formats import parquet, xes_writer
 from procmine.logs.roles import RESERVED
 from procmine.logs.spreadsheet import csv_bytes, csv_header, csv_rows
-from procmine.logs.threads import ahead
+from procmine.logs.threads import ahead, aside
 
 SUFFIXES = (".xes", ".xes.gz", ".csv", ".csv.gz", ".parquet")
 _BLOCK_CELLS = 250_000
@@ -37,12 +38,13 @@ def save(log: Content, log_attributes: dict[str, str], path: StrPath) -> list[st
     """Write the file, and say what it could not hold."""
     require_threads()
     suffix = suffix_of(path)
+    # On a small log, starting a thread would take longer than it saves.
+    is_large = log.variants.events > _FEW_EVENTS
     if suffix == ".parquet":
-        write_bytes(path, _parquet(log, log_attributes))
+        write_bytes(path, _parquet(log, log_attributes, is_large=is_large))
     else:
         blocks = _text(log, log_attributes, is_xes=suffix.startswith(".xes"))
-        # A second thread gains nothing on one block.
-        blocks = ahead(blocks) if log.variants.events > _FEW_EVENTS else blocks
+        blocks = ahead(blocks) if is_large else blocks
         with replacing(path) as scratch, scratch.open("wb") as file:
             for block in map(Gzip().pack, chain(blocks, [None])) if suffix.endswith(".gz") else blocks:
                 file.write(block)
@@ -50,13 +52,18 @@ def save(log: Content, log_attributes: dict[str, str], path: StrPath) -> list[st
     return [f"a CSV file cannot hold {loss}; XES and Parquet can" for loss in losses]
 
 
-def _parquet(log: Content, log_attributes: dict[str, str]) -> bytes:
+def _parquet(log: Content, log_attributes: dict[str, str], *, is_large: bool) -> bytes:
+    table, metadata = (
+        parquet.table_of(log.cases, log_attributes)
+        if log.has_events
+        else (log.statistic("variants", timed=False), None)
+    )
     # In memory, because polars goes on writing after Ctrl-C, and its half-written file could be left behind.
-    buffer = io.BytesIO()
-    if log.has_events:
-        parquet.write(log.cases, log_attributes, buffer)
+    write = partial(table.write_parquet, buffer := io.BytesIO(), metadata=metadata)
+    if is_large:
+        aside(write)
     else:
-        log.statistic("variants", timed=False).write_parquet(buffer)
+        write()
     return buffer.getvalue()
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -39,7 +39,8 @@ class _Note:
     log_attributes: dict[str, str]
 
 
-def write(log: Cases, log_attributes: dict[str, str], file: IO[bytes]) -> None:
+def table_of(log: Cases, log_attributes: dict[str, str]) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The rows and the metadata of a log's file."""
     sizes, number = np.diff(log.offsets), None
     if not sizes.all():
         # A row with no activity stands for an empty case.
@@ -52,7 +53,7 @@ def write(log: Cases, log_attributes: dict[str, str], file: IO[bytes]) -> None:
         (number,) = distinct_names(["case_number"], table.columns)
         table = table.hstack([pl.Series(number, log.case_of_event)])
     note = _Note(FORMAT_VERSION, case_columns, number, log_attributes)
-    table.write_parquet(file, metadata={METADATA_KEY: json.dumps(asdict(note))})
+    return table, {METADATA_KEY: json.dumps(asdict(note))}
 
 
 @contextmanager
