@@ -1,10 +1,12 @@
 """Bayesian networks against pyAgrum and compiled-knowledge (Python 3.12 or later), prediction against scikit-learn."""
 
 import copy
+import gzip
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,9 +16,10 @@ import polars as pl
 import pyagrum as gum
 
 from benches.harness import DATA, Row, log_path, timed
+from benches.peers import in_pyagrum
 from procmine import BayesianNetwork, EventLog, OutcomePredictor, read_log, read_network
 from procmine.probability import deciding
-from procmine.probability.cases import presence
+from procmine.probability.log_columns import presence
 
 ROWS = 1000
 OBSERVED_SHARE = 0.2
@@ -26,18 +29,6 @@ DECIDED_BY = ["A_APPROVED", "A_REGISTERED", "O_ACCEPTED", "A_DECLINED", "O_DECLI
 
 def standard(name: str) -> BayesianNetwork:
     return read_network(DATA / "networks" / f"{name}.bif.gz")
-
-
-def in_pyagrum(network: BayesianNetwork) -> Any:
-    """Built from the tables, because pyAgrum reads files in single precision."""
-    peer = gum.BayesNet()
-    for node in network.nodes:
-        peer.add(gum.LabelizedVariable(node, "", list(network.states(node))))
-    for node in network.nodes:
-        for parent in reversed(network.parents(node)):
-            peer.addArc(parent, node)
-        peer.cpt(node).fillWith(network.table(node)["probability"].to_list())
-    return peer
 
 
 def partly_observed(cases: pl.DataFrame, share: float) -> pl.DataFrame:
@@ -122,6 +113,37 @@ def _single_queries(name: str) -> Iterator[Row]:
             np.testing.assert_allclose(ours, theirs, atol=1e-9)
         best = min(times, key=times.__getitem__)
         yield Row(job, name, seconds / len(queries), "pyAgrum", times[best] / len(queries), note=best)
+
+
+def race_files() -> Iterator[Row]:
+    """Both sides read the same file: the published BIF, and what pyAgrum writes. Each reads what the other writes."""
+    for name in ("cancer", "asia", "alarm", "hepar2", "andes", "pigs"):
+        for suffix in (".bif", ".net", ".bifxml"):
+            with tempfile.TemporaryDirectory() as folder:
+                yield from _files(name, suffix, Path(folder))
+
+
+def _files(name: str, suffix: str, folder: Path) -> Iterator[Row]:
+    published = folder / "published.bif"
+    published.write_bytes(gzip.decompress((DATA / "networks" / f"{name}.bif.gz").read_bytes()))
+    network, peer = read_network(published), gum.loadBN(str(published))
+    ours, theirs = (str(folder / f"{side}{suffix}") for side in ("ours", "theirs"))
+    writing = _side_by_side(partial(network.save, ours), partial(gum.saveBN, peer, theirs))
+    source = str(published) if suffix == ".bif" else theirs
+    reading = _side_by_side(partial(read_network, source), partial(gum.loadBN, source))
+    for path in (source, ours):
+        found, expected = read_network(path), gum.loadBN(path)
+        for node in found.nodes:
+            family = [*found.parents(node), node]
+            table = expected.cpt(node).reorganize(family[::-1]).toarray().ravel()
+            np.testing.assert_allclose(found.table(node)["probability"], table, atol=1e-5)
+    yield Row(f"Read {suffix}", name, reading[0], "pyAgrum", reading[1])
+    yield Row(f"Write {suffix}", name, writing[0], "pyAgrum", writing[1])
+
+
+def _side_by_side(*jobs: Callable[[], object]) -> list[float]:
+    """The best of five turns each, because some of these jobs take only microseconds."""
+    return np.min([[timed(job)[0] for job in jobs] for _ in range(5)], axis=0).tolist()
 
 
 def activity_table(log: EventLog) -> pl.DataFrame:

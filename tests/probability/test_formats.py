@@ -221,9 +221,13 @@ def test_a_case_file_as_a_spreadsheet_saves_it(tmp_path, text):
     assert BayesianNetwork.fit(path).marginals() == {"a": {"absent": 0.5, "present": 0.5}, "b": {"x": 1}}
 
 
-def test_a_ragged_case_file_is_refused(tmp_path):
-    (path := tmp_path / "cases.dat").write_text("a,b\nx,y\nx\n")
-    with pytest.raises(LogError, match="line 3 has 1 values"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a,b\nx,y\nx,y\nx\n", "line 4 has 1 values"), ('a,b\nx,y\nx,y\nx,"y\nx,z\n', "line 4 has a quotation mark")],
+)
+def test_a_damaged_case_file_is_refused(tmp_path, text, message):
+    (path := tmp_path / "cases.dat").write_text(text)
+    with pytest.raises(LogError, match=message):
         read_cases(path)
 
 

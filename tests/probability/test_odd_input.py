@@ -3,7 +3,17 @@
 import polars as pl
 import pytest
 
-from procmine import BayesianNetwork, EventLog, LimitError, OptionError, read_log
+from procmine import (
+    BayesianNetwork,
+    EventLog,
+    LimitError,
+    MarkovChain,
+    OptionError,
+    OutcomePredictor,
+    ProcmineError,
+    read_log,
+    read_network,
+)
 
 
 @pytest.mark.parametrize("name", ["*", "^a.*$"])
@@ -28,6 +38,30 @@ def test_too_many_cases_for_a_case_file_are_refused_before_they_are_listed(tmp_p
 def test_several_queries_in_place_of_one_are_refused(given, message):
     with pytest.raises(OptionError, match=message):
         BayesianNetwork({"a": [0.5, 0.5]}).probability("a", given)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda log: BayesianNetwork({"a": [1, 0]}, parents=[("a", "b")]), "parents must be a dict"),
+        (lambda log: BayesianNetwork.fit(log, states=["a"]), "states must be a dict"),
+        (lambda log: BayesianNetwork.fit(log, smoothing=log.events), "not <DataFrame>$"),
+        (lambda log: BayesianNetwork.fit(log, progress=True), "progress must be a function"),
+        (lambda log: BayesianNetwork({"a": [1, 0]}).probability_of_set([["a"]]), "give a name"),
+        (lambda log: BayesianNetwork({"a": [1, 0]}).save(None), "path of a file"),
+        (lambda log: read_network(log), "path of a file"),
+        (lambda log: MarkovChain([[1]], ["a"], start=log.events), "map states to their chances"),
+        (lambda log: OutcomePredictor.fit(log, "Pay out loan", decided_by=[["a"]]), "give a name"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(loans, ask, message):
+    with pytest.raises(ProcmineError, match=message):
+        ask(loans)
+
+
+def test_an_attribute_that_is_present_or_absent_is_no_activity():
+    log = read_log(pl.DataFrame({"case": [1, 2, 3, 4], "activity": "a", "signature": ["present"] * 3 + ["absent"]}))
+    assert BayesianNetwork.fit(log, attributes="signature", structure=[]).probability("signature") == 0.75
 
 
 def test_an_attribute_may_be_named_like_an_activity():

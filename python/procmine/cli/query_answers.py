@@ -12,7 +12,8 @@ from procmine._text import count, listing, printable
 from procmine.errors import LimitError, LogError
 from procmine.logs import EventLog
 from procmine.probability import BayesianNetwork, MarkovChain
-from procmine.probability.cases import DURATION, attributes_of
+from procmine.probability.cases import DURATION
+from procmine.probability.log_columns import attributes_of
 
 from .output import print_json, print_table, progress_bar
 

@@ -10,23 +10,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine._core import probability as core
 from procmine._files import StrPath
 from procmine._lists import as_list
-from procmine.errors import LimitError, LogError, OptionError
+from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
 
-from .encoding import encode
+from .encoding import encode, variable_for
 from .formats.cases import read_cases, with_real_names
-from .inputs import look_up, marked_cases, variants_of
-from .variables import ACTIVITY_STATES, UNOBSERVED, Codes, Variable, Variables, variable_for
+from .inputs import shown, variants_of
+from .log_columns import OpenCases, attribute, check_size, marked_cases, presence
+from .variables import ACTIVITY_STATES, UNOBSERVED, Codes, Variable, Variables
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Table: TypeAlias = Union[pl.DataFrame, "pd.DataFrame"]
 Data: TypeAlias = Union[EventLog, Table, StrPath]  # noqa: UP007 (a forward reference cannot take `|`)
-OpenCases: TypeAlias = EventLog | Iterable[str] | None
 
 DURATION = "duration"
 _SPEEDS = ("fast", "slow")
@@ -34,7 +33,6 @@ _ATTRIBUTE_MARK = " (attribute)"  # tells an attribute from the activity of the 
 _BINS = 4
 _MOST_ATTRIBUTE_STATES = 12
 _MOST_COLUMN_STATES = 64
-_MOST_CELLS = 1 << 29
 
 
 @dataclass(frozen=True)
@@ -63,26 +61,6 @@ def loaded(data: Data, variables: Variables | None = None) -> EventLog | pl.Data
     return as_frame(data)
 
 
-def presence(log: EventLog, activities: Sequence[str | None]) -> NDArray[np.bool_]:
-    """For each variant, whether each of `activities` occurs in it."""
-    check_size(len(log._variants), len(activities))
-    return core.presence(log._variants, activities).reshape(len(log._variants), len(activities))
-
-
-def seconds(log: EventLog) -> NDArray[np.float64]:
-    """The time of each event since 1970, or NaN."""
-    return np.asarray(log.events["timestamp"].dt.epoch("us").cast(pl.Float64).to_numpy() / 1e6)
-
-
-def attributes_of(log: EventLog) -> dict[str, pl.Series]:
-    """The columns of the cases, and those of the events that have another name."""
-    return log.events.drop("case", "activity", "timestamp").to_dict() | log.cases.drop("case").to_dict()
-
-
-def attribute(log: EventLog, name: str) -> pl.Series:
-    return look_up("attribute", name, attributes_of(log))
-
-
 def _of_cases(log: EventLog, name: str) -> pl.Series:
     """An attribute of events stands for its case with its first value."""
     column = attribute(log, name)
@@ -101,7 +79,9 @@ def log_variables(
     for name in as_list(attributes):
         column = _of_cases(log, name)
         column = column.alias(name + _ATTRIBUTE_MARK) if name in log.activities else column
-        variables.append(_filled(variable_for(column, most_states=_MOST_ATTRIBUTE_STATES, bins=_BINS)))
+        found = _filled(variable_for(column, most_states=_MOST_ATTRIBUTE_STATES, bins=_BINS))
+        # With the states of an activity in their order, it would be taken for one.
+        variables.append(Variable(found.name, found.states[::-1]) if found.is_activity else found)
     if isinstance(duration, timedelta):
         variables.append(Variable(DURATION, _SPEEDS, (duration.total_seconds(),)))
     elif duration is True:
@@ -110,7 +90,7 @@ def log_variables(
             raise LogError("no finished case has timestamps, so the duration cannot be a node")
         variables.append(Variable(DURATION, _SPEEDS, (float(np.median(finished.to_numpy())),)))
     elif duration is not False:
-        raise OptionError(f"duration must be True, False or a timedelta, not {duration!r}")
+        raise OptionError(f"duration must be True, False or a timedelta, not {shown(duration)}")
     return Variables(variables)
 
 
@@ -173,10 +153,3 @@ def _filled(variable: Variable) -> Variable:
     if not variable.states:
         raise OptionError(f"{variable.name!r} has no value in any case; leave it out, or name its states")
     return variable
-
-
-def check_size(rows: int, nodes: int) -> None:
-    if rows * nodes > _MOST_CELLS:
-        raise LimitError(
-            f"{rows:,} rows of {nodes:,} nodes pass the limit of {_MOST_CELLS:,} cells; keep fewer of them"
-        )

@@ -18,9 +18,9 @@ from procmine.errors import LogError, ModelError, OptionError
 from procmine.logs import EventLog, csv_bytes
 
 from . import pictures
-from .cases import seconds
 from .definition import probabilities
-from .inputs import look_up, numbered, require_amount, require_whole, variants_of
+from .inputs import look_up, numbered, require_amount, require_whole, shown, variants_of
+from .log_columns import seconds
 from .variables import Variable
 
 _FORMAT = _documents.Format("chain", version=1)
@@ -57,7 +57,7 @@ class MarkovChain:
 
         def listed(chances: Mapping[str, Any]) -> NDArray[np.float64]:
             if not isinstance(chances, Mapping):
-                raise ModelError(f"start and end map states to their chances, as in {{'a': 1}}; got {chances!r}")
+                raise ModelError(f"start and end map states to their chances, as in {{'a': 1}}; got {shown(chances)}")
             row = np.zeros(len(numbers) + 1)
             columns = [look_up("state", state, numbers) for state in chances]
             row[columns] = probabilities(list(chances.values()), "the chain")
@@ -71,7 +71,7 @@ class MarkovChain:
             whole[:-1, :-1] = rows
         else:
             raise ModelError(f"the table of the chain needs {len(numbers)} rows of {len(numbers)} numbers")
-        whole[:, -1], whole[-1] = listed(end or {}), listed(start or {})
+        whole[:, -1], whole[-1] = listed({} if end is None else end), listed({} if start is None else start)
         self.__setstate__({"states": list(numbers), "table": whole, "waits": None})
 
     @classmethod
@@ -116,7 +116,8 @@ class MarkovChain:
 
     def distribution(self, steps: int, after: str | Iterable[str] | None = None) -> dict[str | None, float]:
         """The chance of each state after some steps. In a chain with an end, None is that of having ended."""
-        *chances, ended = self._core.after(self._latest(after), require_whole("steps", steps, int(not after)))
+        is_start = (latest := self._latest(after)) == len(self._numbers)
+        *chances, ended = self._core.after(latest, require_whole("steps", steps, int(is_start)))
         by_state: dict[str | None, float] = dict(zip(self.states, chances, strict=True))
         return by_state | ({None: ended} if self._table[:, -1].any() else {})
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from procmine.logs import EventLog
 
-from .cases import presence, seconds
+from .log_columns import presence, seconds
 
 # An activity settles the outcome if at most this share of its cases ends the other way, and a tenth of the usual share.
 _EXCEPTIONS = 0.02

@@ -1,9 +1,8 @@
 """What is known of a case after one of its events, and nothing that comes later."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -12,16 +11,17 @@ from numpy.typing import NDArray
 from procmine.errors import ModelError
 from procmine.logs import EventLog
 
-from .cases import attribute, seconds
-from .variables import Variable, plain, text_of, variable_for
+from .encoding import variable_for
+from .log_columns import attribute, seconds
+from .variables import Variable, plain
 
 # The trees take 64 bins, of which the first is for a missing value.
 _STATES = 63
 _QUANTILES = 32
 _MOST_COUNTED = 300
 _MOST_TIMED = 30
-_COUNT_OF, _TIME_SINCE = "count of ", "time since "
-_HOUR, _DAY = 3600, 86400
+COUNT_OF, TIME_SINCE = "count of ", "time since "
+HOUR, DAY = 3600, 86400
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Recipe:
             now = times[ends]
             yield _duration("time since the start", now - times[starts])
             yield _duration("wait for the latest event", np.where(ends > starts, now - times[ends - 1], np.nan))
-            yield pl.Series("hour of the day (UTC)", now % _DAY // _HOUR, nan_to_null=True).cast(pl.Int64)
+            yield pl.Series("hour of the day (UTC)", now % DAY // HOUR, nan_to_null=True).cast(pl.Int64)
         codes = (
             activities.cast(pl.Enum(self.counted), strict=False).to_physical().cast(pl.Int16).fill_null(-1).to_numpy()
         )
@@ -60,10 +60,10 @@ class Recipe:
             so_far = np.cumsum(occurs, dtype=np.int32)
             until_now = so_far[ends]
             counts = until_now - (so_far[starts] - occurs[starts])
-            yield pl.Series(_COUNT_OF + activity, counts)
+            yield pl.Series(COUNT_OF + activity, counts)
             if activity in self.timed:
                 latest = np.append(np.nan, times[occurs])[until_now]
-                yield _duration(_TIME_SINCE + activity, np.where(counts > 0, now - latest, np.nan))
+                yield _duration(TIME_SINCE + activity, np.where(counts > 0, now - latest, np.nan))
         for name in self.attributes:
             column = attribute(log, name)
             if name in log.cases.columns:
@@ -99,31 +99,12 @@ class Features:
     def unordered(self) -> list[bool]:
         return [not variable.cuts for variable in self.variables]
 
-    def rows(self, columns: Sequence[pl.Series] | Iterator[pl.Series]) -> NDArray[np.uint8]:
+    def rows(self, columns: Iterable[pl.Series]) -> NDArray[np.uint8]:
         return np.column_stack([_bins(*pair) for pair in zip(self.variables, columns, strict=True)])
 
     def unknown_values(self, columns: Sequence[pl.Series], rows: NDArray[np.uint8]) -> NDArray[np.uint32]:
         given = np.column_stack([plain(column).is_not_null().to_numpy() for column in columns])
         return np.asarray((given & (rows == 0)).sum(axis=1, dtype=np.uint32))
-
-
-def described(columns: Sequence[pl.Series], rows: NDArray[np.intp], features: NDArray[np.intp]) -> list[str]:
-    """The value of each of `features` in its row, in words."""
-    texts = np.empty(len(rows), object)
-    for feature in np.unique(features).tolist():
-        places = np.flatnonzero(features == feature)
-        texts[places] = [_in_words(value) for value in columns[feature].gather(rows[places]).to_list()]
-        if (before := columns[feature - 1]).name == _COUNT_OF + columns[feature].name.removeprefix(_TIME_SINCE):
-            texts[places[before.gather(rows[places]).to_numpy() == 0]] = "not yet"
-    return list(texts)
-
-
-def _in_words(value: Any) -> str:
-    if not isinstance(value, timedelta):
-        return "none" if value is None else text_of(value)
-    units = [("days", _DAY), ("hours", _HOUR), ("minutes", 60)]
-    unit, length = next((pair for pair in units if abs(value.total_seconds()) >= pair[1]), ("seconds", 1))
-    return f"{value.total_seconds() / length:.1f} {unit}"
 
 
 def _binned(name: str, values: pl.Series) -> Variable:

@@ -11,7 +11,7 @@ from procmine.errors import OptionError
 from procmine.logs import EventLog
 
 from .cases import DURATION, Cases
-from .inputs import require_amount, require_whole
+from .inputs import require_amount, require_progress, require_whole, shown
 from .variables import Variables
 
 Pairs: TypeAlias = Iterable[Sequence[str]]
@@ -45,14 +45,14 @@ def learner(
         require_amount("tolerance", tolerance),
         require_whole("seed", seed),
     )
-    return core.Learner(variables.sizes, cases.cells.ravel(), cases.weights, estimation, progress)
+    return core.Learner(variables.sizes, cases.cells.ravel(), cases.weights, estimation, require_progress(progress))
 
 
 def numbered_pairs(variables: Variables, pairs: Pairs, option: str) -> list[tuple[int, int]]:
     numbers = []
     for pair in pairs if isinstance(pairs, Iterable) else [pairs]:
         if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
-            raise OptionError(f"{option} must hold pairs of names, such as [('a', 'b')], not {pair!r}")
+            raise OptionError(f"{option} must hold pairs of names, such as [('a', 'b')], not {shown(pair)}")
         numbers.append((variables.number(pair[0]), variables.number(pair[1])))
     return numbers
 

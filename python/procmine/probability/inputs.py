@@ -5,13 +5,10 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import TypeVar
 
-import numpy as np
-import polars as pl
-from numpy.typing import NDArray
-
 from procmine import _inputs
 from procmine._core.variants import Variants
-from procmine._lists import as_list
+from procmine._progress import Progress
+from procmine._text import shortened
 from procmine.errors import LogError, OptionError
 from procmine.logs import EventLog
 
@@ -19,8 +16,15 @@ T = TypeVar("T")
 _LISTED = 8
 
 
+def shown(value: object) -> str:
+    """A wrong argument, for a message of one line."""
+    return f"<{type(value).__name__}>" if "\n" in (text := repr(value)) else shortened(text)
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> OptionError:
     """The error for a name that is not among those known, with the nearest one."""
+    if not isinstance(name, str | Real):
+        return OptionError(f"there is no {kind} {shown(name)}; give a name")
     folded = {other.casefold(): other for other in known}
     if nearest := difflib.get_close_matches(str(name).casefold(), folded, n=1):
         return OptionError(f"there is no {kind} {name!r}; did you mean {folded[nearest[0]]!r}?")
@@ -40,7 +44,8 @@ def numbered(names: Iterable[str]) -> dict[str, int]:
 
 def require_whole(name: str, value: int, least: int = 0) -> int:
     """The value as the core takes it."""
-    _inputs.require_count(name, value, least)
+    if type(value) is not int or value < least:
+        _inputs.require_count(name, value, least)
     if value >= 2**63:
         raise OptionError(f"{name} must be below 2**63, not {value!r}")
     return int(value)
@@ -48,8 +53,14 @@ def require_whole(name: str, value: int, least: int = 0) -> int:
 
 def require_amount(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) < 1e100:
-        raise OptionError(f"{name} must be a number of at least 0, not {value!r}")
+        raise OptionError(f"{name} must be a number of at least 0, not {shown(value)}")
     return float(value)
+
+
+def require_progress(progress: Progress | None) -> Progress | None:
+    if progress is not None and not callable(progress):
+        raise OptionError(f"progress must be a function of the steps done and the steps in all, not {shown(progress)}")
+    return progress
 
 
 def require_mapping(name: str, value: Mapping[str, T]) -> Mapping[str, T]:
@@ -62,12 +73,3 @@ def variants_of(log: EventLog) -> Variants:
     if not (variants := _inputs.variants_of(log)).activities:
         raise LogError("the log has no events")
     return variants
-
-
-def marked_cases(log: EventLog, cases: EventLog | Iterable[str]) -> NDArray[np.bool_]:
-    """For each case of `log`, whether its id is among `cases`."""
-    named = cases.cases["case"] if isinstance(cases, EventLog) else pl.Series(map(str, as_list(cases)), dtype=pl.String)
-    ids = log.cases["case"]
-    if missing := named.filter(~named.is_in(ids.implode())).to_list():
-        raise OptionError(f"the log has no case {missing[0]!r}; name open cases by the ids in log.cases")
-    return ids.is_in(named.implode()).to_numpy()

@@ -17,10 +17,11 @@ from procmine.errors import OptionError
 from procmine.logs import EventLog
 
 from . import cases, fitting, formats, pictures, queries, validation
-from .cases import Data, OpenCases, Table
+from .cases import Data, Table
 from .definition import Definition, defined_by
 from .formats.cases import case_file
-from .inputs import require_amount, require_mapping, require_whole
+from .inputs import require_amount, require_mapping, require_whole, shown
+from .log_columns import OpenCases, check_size
 from .variables import Observations, Variables
 
 MEMORY_LIMIT = 2 << 30
@@ -85,17 +86,17 @@ class BayesianNetwork:
         impossible together unless a case holds both; the paper's structure finds such pairs unless they are given.
         `smoothing` is the imaginary cases of each table: by default 1 for a learned structure, and else 0.
         """
-        source = cases.loaded(data)
+        source, states = cases.loaded(data), {} if states is None else require_mapping("states", states)
         if isinstance(source, EventLog):
-            if states not in (None, {}):
+            if states:
                 raise OptionError("states is for a table; in a log, an activity is absent or present")
             variables = cases.log_variables(source, attributes, duration, open_cases)
-        elif attributes or duration:
+        elif as_list(attributes) or duration is not False:
             raise OptionError("attributes and duration are for a log; in a table, every column is a node")
         else:
-            variables = cases.table_variables(source, {} if states is None else require_mapping("states", states))
-        if score not in ("bdeu", "bic"):
-            raise OptionError(f"score must be 'bdeu' or 'bic', not {score!r}")
+            variables = cases.table_variables(source, states)
+        if not isinstance(score, str) or score not in ("bdeu", "bic"):
+            raise OptionError(f"score must be 'bdeu' or 'bic', not {shown(score)}")
         pairs = fitting.exclusive_pairs(variables, exclusive)
         is_learned = isinstance(structure, str) and structure == "learned"
         if is_learned:
@@ -168,7 +169,8 @@ class BayesianNetwork:
     def probability_of_set(self, activities: str | Iterable[str], given: Observations | None = None) -> float:
         """The probability that a case holds these activities and no other."""
         absent = {variable.name: False for variable in self._variables if variable.is_activity}
-        return self.probability(absent | dict.fromkeys(as_list(activities), True), given)
+        present = {self.nodes[node]: True for node in self._variables.numbers(as_list(activities))}
+        return self.probability(absent | present, given)
 
     def joint(self, nodes: str | Iterable[str], given: Observations | None = None) -> pl.DataFrame:
         """The `probability` of each combination of the states of `nodes`."""
@@ -208,8 +210,8 @@ class BayesianNetwork:
 
     def sample(self, count: int, given: Observations | None = None, *, seed: int = 0) -> pl.DataFrame:
         """Independent cases from the exact posterior, one column a node."""
-        evidence = self._variables.observed(given)
-        cells = self._core.sample(evidence, require_whole("count", count), require_whole("seed", seed))
+        evidence, count = self._variables.observed(given), require_whole("count", count)
+        cells = self._core.sample(evidence, count, require_whole("seed", seed))
         columns = zip(self._variables, cells.reshape(count, len(self.nodes)).T, strict=True)
         return pl.DataFrame([variable.decode(codes) for variable, codes in columns])
 
@@ -257,7 +259,7 @@ class BayesianNetwork:
         """Write cases as the .dat file from which SamIam learns the tables of this network's .net file."""
         normal_suffix(as_path(path).suffix, (".dat",))
         rows = cases.encoded(cases.loaded(data, self._variables), self._variables, open_cases)
-        cases.check_size(int(rows.weights.sum()), len(self.nodes))
+        check_size(int(rows.weights.sum()), len(self.nodes))
         write_bytes(path, case_file(self._variables, rows.cells.repeat(rows.weights.astype(np.intp), axis=0)))
 
     def __getstate__(self) -> tuple[Definition, int, tuple[float, ...]]:

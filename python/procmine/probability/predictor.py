@@ -22,15 +22,14 @@ from procmine.logs import EventLog
 from procmine.logs.frames import lists
 
 from . import deciding
-from .cases import OpenCases, attribute, presence
 from .evaluation import Evaluation
-from .features import Features, Recipe, described
-from .inputs import look_up, marked_cases, numbered, require_amount, require_whole, variants_of
+from .features import Features, Recipe
+from .inputs import look_up, numbered, require_amount, require_progress, require_whole, variants_of
+from .log_columns import OpenCases, attribute, marked_cases, presence
+from .reasons import described, strongest
 from .variables import Variable
 
 _FORMAT = _documents.Format("predictor", version=1)
-_REASONS = 3
-_LEAST_EFFECT = 0.005
 _RARE = 1 / 3
 
 
@@ -70,15 +69,16 @@ class OutcomePredictor:
         Name only case attributes that are known from the start. A log cannot tell which are, so none is the default.
         """
         activities = numbered(variants_of(log).activities)
-        named = None if decided_by is None else list(dict.fromkeys([outcome, *as_list(decided_by)]))
-        for name in named or [outcome]:
+        named = [outcome, *as_list(() if decided_by is None else decided_by)]
+        for name in named:
             look_up("activity", name, activities)
+        deciders = None if decided_by is None else list(dict.fromkeys(named))
         chosen = as_list(attributes)
         for name in chosen:
             if attribute(log, name).dtype in (pl.Datetime, pl.Date):
                 raise OptionError(f"{name!r} holds dates, which say nothing of later cases; leave it out")
         return cls._trained(
-            log, outcome, named, chosen, _marked(log, open_cases), require_whole("seed", seed), progress
+            log, outcome, deciders, chosen, _marked(log, open_cases), require_whole("seed", seed), progress
         )
 
     @classmethod
@@ -108,7 +108,9 @@ class OutcomePredictor:
         predictor, cases = cls.__new__(cls), log._case_of_event[ends]
         predictor._features, rows = Features.fit(Recipe.choose(log, ends, attributes), log, ends)
         unordered = predictor._features.unordered
-        predictor._forest = core.Forest.fit(rows, unordered, labels.outcomes[cases], cases, seed, progress)
+        predictor._forest = core.Forest.fit(
+            rows, unordered, labels.outcomes[cases], cases, seed, require_progress(progress)
+        )
         predictor._settled_shares = deciding.outcome_shares(log, outcome, deciders)
         predictor._are_deciders_named, predictor._seed = decided_by is not None, seed
         predictor.outcome, predictor.attributes = outcome, tuple(attributes)
@@ -134,24 +136,17 @@ class OutcomePredictor:
         running, columns, rows, chances, effects = self._running(log)
         probabilities, unknown = np.full(len(log), self.base_rate), np.zeros(len(log), np.uint32)
         probabilities[running], unknown[running] = chances, self._features.unknown_values(columns, rows)
-        reasons: list[list[str]] = [[] for _ in range(len(log))]
-        strongest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :_REASONS]
-        places, ranks = np.nonzero(np.abs(np.take_along_axis(effects, strongest, axis=1)) >= _LEAST_EFFECT)
-        features, names = strongest[places, ranks], [column.name for column in columns]
-        parts = running[places].tolist(), features.tolist(), effects[places, features].tolist()
-        for case, feature, effect, value in zip(*parts, described(columns, places, features), strict=True):
-            reasons[case].append(f"{names[feature]}: {value} ({effect:+.2f})")
         occurs = presence(log, self.decided_by)[log._variant_of_case]
         decided, shares = occurs.any(axis=1), np.array(list(self._settled_shares.values()))
         surest = np.where(occurs[decided], np.abs(shares - 0.5), -1).argmax(axis=1)
         probabilities[decided] = shares[surest]
-        happened = [f"{name} has occurred" for name in self.decided_by]
-        for case, decider in zip(np.flatnonzero(decided).tolist(), surest.tolist(), strict=True):
-            reasons[case] = [happened[decider]]
-        answers = {"probability": probabilities, "decided": decided, "events": np.diff(log._offsets)}
+        places, reasons = strongest(columns, effects)
+        happened = pl.Series([f"{name} has occurred" for name in self.decided_by]).gather(surest)
         # From one flat column, because polars would make a series of each list.
-        texts = pl.Series([text for of_case in reasons for text in of_case], dtype=pl.String)
-        counts = np.fromiter(map(len, reasons), np.int64, len(reasons))
+        owners = np.concatenate([running[places], np.flatnonzero(decided)])
+        texts = pl.concat([pl.Series(reasons, dtype=pl.String), happened]).gather(np.argsort(owners, kind="stable"))
+        counts = np.bincount(owners, minlength=len(log))
+        answers = {"probability": probabilities, "decided": decided, "events": np.diff(log._offsets)}
         more = {"reasons": lists(texts, np.cumsum(counts) - counts, counts), "unknown_values": unknown}
         return pl.DataFrame({"case": log.cases["case"]} | answers | more)
 

@@ -12,9 +12,9 @@ from procmine.errors import LogError
 from procmine.logs import EventLog
 from procmine.logs.frames import lists
 
-from .cases import presence
 from .chain import MarkovChain
 from .inputs import numbered, variants_of
+from .log_columns import presence
 from .queries import posteriors
 from .variables import Variables
 

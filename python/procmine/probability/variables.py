@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from itertools import pairwise
 from math import isnan
 from typing import Any, Self, TypeAlias
 
@@ -181,25 +180,3 @@ def plain(column: pl.Series) -> pl.Series:
     if column.dtype.is_float() or column.dtype == pl.Decimal:
         return column.cast(pl.Float64).fill_nan(None)
     return column if column.dtype.is_integer() or column.dtype == pl.Boolean else column.cast(pl.String)
-
-
-def variable_for(column: pl.Series, *, most_states: int, bins: int) -> Variable:
-    """A state for each value. If there are too many, numbers are cut at quantiles and the rarer texts are pooled."""
-    if isinstance(column.dtype, pl.Enum) and len(column.dtype.categories) <= most_states:
-        return Variable(column.name, tuple(column.dtype.categories))
-    values = plain(column).drop_nulls()
-    if values.dtype == pl.Boolean:
-        return Variable(column.name, ("false", "true"))
-    if values.dtype.is_numeric():
-        numbers = np.sort(values.cast(pl.Float64).to_numpy())
-        distinct = numbers[np.flatnonzero(numbers[1:] != numbers[:-1])]
-        if len(distinct) < most_states and (values.dtype.is_integer() or len(distinct) < bins):
-            return Variable(column.name, tuple(map(text_of, values.unique().sort())))
-        quantiles = numbers[np.arange(1, bins) * (len(numbers) - 1) // bins]
-        cuts = np.unique(np.nan_to_num(np.minimum(quantiles, distinct[-1]))).tolist()
-        between = (f"({low}, {high}]" for low, high in pairwise(map(text_of, cuts)))
-        return Variable(column.name, (f"<= {text_of(cuts[0])}", *between, f"> {text_of(cuts[-1])}"), tuple(cuts))
-    ranked = values.value_counts().sort("count", "value", descending=[True, False])["value"]
-    if len(ranked) <= most_states:
-        return Variable(column.name, tuple(ranked.sort()))
-    return Variable(column.name, (*ranked.filter(ranked != OTHER).head(most_states - 1).sort(), OTHER))

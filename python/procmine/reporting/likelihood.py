@@ -10,7 +10,7 @@ from procmine._drawing import SCREEN_ASPECT, Diagram, Edge, Node, render
 from procmine._text import count
 from procmine.logs import EventLog
 from procmine.probability import BayesianNetwork
-from procmine.probability.cases import presence
+from procmine.probability.log_columns import presence
 
 from . import wording
 from .packing import packed

@@ -1,7 +1,6 @@
 """SamIam's case file: unquoted CSV with one column a node, and N/A for what is unobserved."""
 
 import csv
-import io
 import os
 
 import numpy as np
@@ -11,6 +10,7 @@ from procmine._core import probability as core
 from procmine._files import StrPath, as_path, read_bytes
 from procmine.errors import LogError
 
+from ..inputs import numbered
 from ..variables import UNOBSERVED, Codes, Variable, Variables
 from . import decoded
 
@@ -33,25 +33,34 @@ def read_cases(path: StrPath) -> pl.DataFrame:
 
     if as_path(path).suffix.lower() != ".dat":
         raise fault("a table of cases is a .dat file; read an event log with read_log first")
-    text = decoded(read_bytes(path))
+    lines = decoded(read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     # SamIam writes commas, and a spreadsheet that saves its file again may not.
-    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    separator = max(",;\t", key=next(filter(str.strip, lines), "").count)
+    # Most cases equal an earlier one, so each distinct line is taken apart once.
+    distinct = list(dict.fromkeys(lines))
+    reader = csv.reader(distinct, delimiter=separator, skipinitialspace=True)
+    rows: dict[str, list[str]] = {}
     try:
-        lines = [(reader.line_num, row) for row in reader if "".join(row).strip()]
+        for number, row in enumerate(reader):
+            if reader.line_num > number + 1:
+                raise fault(f"line {lines.index(distinct[number]) + 1} has a quotation mark that it does not close")
+            if "".join(row).strip():
+                rows[distinct[number]] = row
     except csv.Error as error:
-        raise fault(f"line {reader.line_num}: {error}") from error
-    if len(lines) < 2:
+        raise fault(f"line {lines.index(distinct[reader.line_num - 1]) + 1}: {error}") from error
+    places = numbered(rows)
+    if len(order := [places[line] for line in lines if line in places]) < 2:
         raise fault("it needs a line of node names and at least one case")
-    for number, row in lines:
-        if len(row) != len(lines[0][1]):
-            raise fault(f"line {number} has {len(row)} values, and the first line names {len(lines[0][1])} nodes")
-    columns = [column for column in zip(*(row for _, row in lines), strict=True) if any(column)]
+    width = len(next(iter(rows.values())))
+    for line, row in rows.items():
+        if len(row) != width:
+            raise fault(f"line {lines.index(line) + 1} has {len(row)} values, and the first line names {width} nodes")
+    columns = [column for column in zip(*rows.values(), strict=True) if any(column)]
     header = [column[0].strip() for column in columns]
     if not all(header) or len(set(header)) < len(header):
         raise fault("its first line must name each node once")
-    texts = (pl.Series(name, column[1:], pl.String) for name, column in zip(header, columns, strict=True))
-    return pl.DataFrame([text.str.strip_chars().replace([_MISSING, ""], None) for text in texts])
+    table = pl.DataFrame([pl.Series(name, column, pl.String) for name, column in zip(header, columns, strict=True)])
+    return table.select(pl.all().str.strip_chars().replace([_MISSING, ""], None))[order[1:]]
 
 
 def with_real_names(table: pl.DataFrame, variables: Variables) -> pl.DataFrame:
