@@ -96,7 +96,7 @@ def test_a_hugin_file_keeps_to_what_samiam_reads():
 
 @pytest.mark.parametrize("suffix", [".net", ".bif", ".bifxml"])
 @pytest.mark.filterwarnings("ignore:builtin type")
-def test_pyagrum_reads_what_we_write(tmp_path, loans, suffix):
+def test_pyagrum_reads_what_we_write_and_we_read_what_it_writes(tmp_path, loans, suffix):
     gum = pytest.importorskip("pyagrum")
     for network in (sprinkler(), awkward(), BayesianNetwork.fit(loans, attributes="amount", duration=True)):
         network.save(path := tmp_path / f"network{suffix}")
@@ -104,6 +104,9 @@ def test_pyagrum_reads_what_we_write(tmp_path, loans, suffix):
         engine = gum.LazyPropagation(peer)
         for number, shares in enumerate(network.marginals().values()):
             assert engine.posterior(number).tolist() == pytest.approx(list(shares.values()), abs=1e-6)
+        gum.saveBN(peer, str(path), allowModificationWhenSaving=True)
+        for shares, again in zip(network.marginals().values(), read_network(path).marginals().values(), strict=True):
+            assert list(again.values()) == pytest.approx(list(shares.values()), abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["sprinkler.net", "sprinkler.bif", "sprinkler.xml", "network-1.json"])
@@ -117,7 +120,7 @@ def test_files_as_others_write_them(reread, name):
 
 def test_a_hugin_class_and_a_note_with_escaped_characters_are_read(reread):
     note = "$7B$22name$22$3A$22$5Cu5ba1$22$2C$22states$22$3A$5B$22a$22$2C$22b$22$5D$2C$22cuts$22$3A$5B0.1$5D$7D"
-    node = f'node A {{ states = ("a" "b"); procmine_node = "{note}"; }} node B {{ states = ("" ""); }}'
+    node = f'node A {{ states = (a b ); procmine_node = "{note}"; }} node B {{ states = ("" ""); }}'
     text = f"class C {{ inputs = (); {node} potential (A) {{ data = (1 3); }} potential (B) {{ data = (1 0); }} }}"
     network = reread(text.encode(), ".net")
     assert network.marginals() == {"审": {"a": 0.25, "b": 0.75}, "B": {"0": 1, "1": 0}}

@@ -1,7 +1,7 @@
 //! The Bayesian Interchange Format.
 
 use super::assembly::{Family, Numbered, assembled, read_numbers};
-use super::blocks::{after, blocks, find, in_parentheses, statements, string_length, unquoted, without_comments};
+use super::blocks::{after, blocks, find, in_parentheses, statements, tokens, unquoted, without_comments};
 use super::naming::{NOTE, note, restored, stand_ins};
 use super::{Contents, Result, Variable, malformed, push_all, push_joined, push_numbers};
 use crate::Monitor;
@@ -79,19 +79,11 @@ fn noted(statement: &str) -> Option<&str> {
 }
 
 /// Commas alone separate the names if there are any, so that a name can hold a space. Quotes are kept.
-fn words(mut text: &str) -> Vec<&str> {
+fn words(text: &str) -> Vec<&str> {
     if text.contains(',') && !text.contains(['"', '|']) {
         return text.split(',').map(str::trim).collect();
     }
-    let is_gap = |c: char| c.is_whitespace() || c == ',' || c == '|';
-    let next = || {
-        let rest = Some(text.trim_start_matches(is_gap)).filter(|rest| !rest.is_empty())?;
-        let unquoted_length = || rest.find(|c| is_gap(c) || c == '"').unwrap_or(rest.len());
-        let word;
-        (word, text) = rest.split_at(if rest.starts_with('"') { string_length(rest) } else { unquoted_length() });
-        Some(word)
-    };
-    std::iter::from_fn(next).collect()
+    tokens(text, [',', '|']).collect()
 }
 
 fn variable(name: &str, body: &str) -> Result<Variable> {

@@ -43,7 +43,7 @@ pub fn find(text: &str, mut from: usize, wanted: [u8; 2]) -> Option<usize> {
 }
 
 /// The length of the string that `text` starts with, quotes included. One that is never closed takes the rest.
-pub fn string_length(text: &str) -> usize {
+fn string_length(text: &str) -> usize {
     let mut at = 1;
     while let Some(skipped) = text.as_bytes().get(at..).and_then(|rest| memchr2(b'"', b'\\', rest)) {
         if text.as_bytes()[at + skipped] == b'"' {
@@ -52,6 +52,18 @@ pub fn string_length(text: &str) -> usize {
         at += skipped + 2;
     }
     text.len()
+}
+
+/// The strings and the bare words of `text`, which white space or the `separators` part. Quotes are kept.
+pub fn tokens(mut text: &str, separators: [char; 2]) -> impl Iterator<Item = &str> {
+    let is_gap = move |c: char| c.is_whitespace() || separators.contains(&c);
+    std::iter::from_fn(move || {
+        let rest = Some(text.trim_start_matches(is_gap)).filter(|rest| !rest.is_empty())?;
+        let bare_length = || rest.find(|c| is_gap(c) || c == '"').unwrap_or(rest.len());
+        let token;
+        (token, text) = rest.split_at(if rest.starts_with('"') { string_length(rest) } else { bare_length() });
+        Some(token)
+    })
 }
 
 /// The text of a string, or the word itself if it has no quotes.

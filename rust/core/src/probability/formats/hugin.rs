@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::assembly::{Family, assembled, read_numbers};
-use super::blocks::{Block, after, blocks, in_parentheses, statements, string_length, unquoted, without_comments};
+use super::blocks::{Block, after, blocks, in_parentheses, statements, tokens, unquoted, without_comments};
 use super::naming::{NOTE, note, restored, stand_ins};
 use super::{Contents, Result, Variable, malformed, push_all, push_joined, push_numbers};
 use crate::Monitor;
@@ -119,12 +119,9 @@ fn attributes<'a, const N: usize>(body: &'a str, names: [&str; N]) -> [Option<&'
 
 fn variable(id: &str, body: &str) -> Result<Variable> {
     let [label, listed, note] = attributes(body, ["label", "states", NOTE]);
-    let (mut rest, mut states) = (listed.unwrap_or(""), Vec::new());
-    while let Some(start) = rest.find('"') {
-        let state;
-        (state, rest) = rest[start..].split_at(string_length(&rest[start..]));
-        states.push(unquoted(state));
-    }
+    // Hugin puts them in quotes, and pyAgrum does not.
+    let listed = tokens(listed.unwrap_or(""), ['(', ')']).filter(|&token| token != ",");
+    let mut states: Vec<String> = listed.map(unquoted).collect();
     // The states of a numbered node may all be blank.
     if states.len() > 1 && states.iter().all(String::is_empty) {
         states = (0..states.len()).map(|number| number.to_string()).collect();
