@@ -2,9 +2,10 @@ import io
 import os
 import uuid
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -58,6 +59,15 @@ def test_a_zone_that_is_a_fixed_offset(tmp_path, stream):
         assert log.variants().rows() == [(["a", "b"], 1)]
         assert stream or log.events["timestamp", "due"].rows() == [(utc(2024, 1, 1, hour),) * 2 for hour in (0, 10)]
     assert "POLARS_IGNORE_TIMEZONE_PARSE_ERROR" not in os.environ
+
+
+def test_a_time_of_day_keeps_its_fraction_of_a_second(tmp_path):
+    clocks = [time(9, 0, 0, 200_000), time(9, 0, 0, 100_000)]
+    log = read_log(pl.DataFrame({"case": 1, "activity": ["b", "a"], "date": date(2024, 1, 1), "time": clocks}))
+    assert log.events["activity"].to_list() == ["a", "b"]
+    for name in ("log.csv", "log.xes"):
+        log.save(tmp_path / name)
+        assert "09:00:00.100" in (tmp_path / name).read_text().replace("T09:00:00.100", "")
 
 
 def test_an_empty_path_is_not_the_current_folder():

@@ -61,6 +61,8 @@ def as_text(column: pl.Series) -> pl.Series:
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Time:
+        return column.dt.to_string("%T%.f")  # a cast would drop the fraction of the second
     if column.dtype == pl.Binary:
         # Some programs write text to Parquet without saying so.
         with suppress(pl.exceptions.PolarsError):

@@ -30,7 +30,7 @@ def _writable(column: pl.Series) -> tuple[pl.Series, bool]:
         return column.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if dtype.time_zone else "")), False
     if dtype == pl.Duration:
         column = column.dt.total_seconds(fractional=True)
-    if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:
+    if dtype.is_numeric() or dtype in (pl.Duration, pl.Boolean):
         return column.cast(pl.String), False
     if isinstance(dtype, pl.List) and not dtype.inner.is_nested():
         column = column.cast(pl.List(pl.String)).list.join(", ")
