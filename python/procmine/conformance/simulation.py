@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from procmine._core.conformance import play_out
+from procmine._forking import require_threads
 from procmine._inputs import require_count, require_share
 from procmine.errors import LimitError
 from procmine.logs import EventLog
@@ -25,6 +26,7 @@ def simulate(model: Model, cases: int = 1000, *, noise: float = 0.0, seed: int =
         noise: The chance that a case gets one fault: an event removed, one inserted, or two neighbours swapped.
         max_length: A run that grows longer than this many events is drawn again, as is one that gets stuck.
     """
+    require_threads()
     net = net_of(model)
     require_count("cases", cases)
     require_count("max_length", max_length)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from procmine._defaults import MAX_MEMORY, MAX_STATES
+from procmine._forking import require_threads
 from procmine._progress import Progress
 from procmine.logs import EventLog
 
@@ -36,6 +37,7 @@ class TokenReplay:
 
     @cached_property
     def _rows(self) -> pl.DataFrame:
+        require_threads()
         missing, remaining, consumed, produced = map(pl.col, _COUNTS)
         return pl.DataFrame(self._counts, _COUNTS, orient="row").select(
             (missing + remaining == 0).alias("fits"),

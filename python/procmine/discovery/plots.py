@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from procmine._drawing import figure_bytes, new_figure, palette
+from procmine._forking import require_threads
 from procmine._text import count
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def draw_front(axes: "Axes", table: pl.DataFrame, objectives: Sequence[str]) -> 
     from matplotlib.colors import LogNorm
     from matplotlib.ticker import LogLocator, NullFormatter
 
+    require_threads()
     x, y = objectives[:2]
     label_axes(axes, objectives)
     if "arcs" not in objectives:

@@ -13,6 +13,7 @@ import polars as pl
 from procmine._defaults import RIVAL_SECONDS, RIVALS
 from procmine._drawing import saved
 from procmine._files import StrPath
+from procmine._forking import require_threads
 from procmine._inputs import require_seconds, variants_of
 from procmine._lists import as_list
 from procmine._progress import Progress
@@ -74,6 +75,7 @@ def compare(
     A miner that is missing, fails or runs out of time, and a net that is unsound or cannot be scored, gets a row with a
     note. A file that cannot be read is an error, raised before any work is done.
     """
+    require_threads()
     variants_of(log)
     require_seconds("time_limit", time_limit)
     entries = _entries(models, USUAL_MINERS if models is None and miners is None else miners or (), time_limit)

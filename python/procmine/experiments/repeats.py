@@ -10,6 +10,7 @@ import polars as pl
 
 from procmine._drawing import saved
 from procmine._files import StrPath
+from procmine._forking import require_threads
 from procmine._inputs import require_count, variants_of
 from procmine._progress import Progress
 from procmine.discovery import NSGA2, MoDProM
@@ -45,6 +46,7 @@ def repeat(
     runs: the seeds for each: 10, or 30 with the paper's objectives.
     executor: spreads the searches over processes or a cluster. All but the times are the same as without.
     """
+    require_threads()
     variants = variants_of(log)
     if miners is None:
         chosen = objectives or "replay"

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from procmine._drawing import saved
 from procmine._files import StrPath
+from procmine._forking import require_threads
 from procmine._inputs import require_count, variants_of
 from procmine._lists import as_list
 from procmine._progress import Progress
@@ -53,6 +54,7 @@ def tune(
     responses: what makes a search good. The default is hypervolume and f_score, or the paper's two objectives.
     executor: spreads the searches over processes or a cluster. The result is the same as without.
     """
+    require_threads()
     variants, miner = variants_of(log), MoDProM() if miner is None else miner
     require_search(miner)
     levels, responses = _levels(miner, factors), _responses(miner, responses)

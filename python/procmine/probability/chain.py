@@ -13,6 +13,7 @@ from procmine import _documents
 from procmine._core import probability as core
 from procmine._drawing import PICTURE_SUFFIXES, normal_suffix, render
 from procmine._files import StrPath, as_path, write_bytes
+from procmine._forking import require_threads
 from procmine._lists import as_list
 from procmine.errors import LogError, ModelError, OptionError
 from procmine.logs import EventLog, csv_bytes
@@ -145,6 +146,7 @@ class MarkovChain:
 
     def most_probable(self, count: int = 10, after: str | Iterable[str] | None = None) -> pl.DataFrame:
         """The likeliest traces, or ways to go on to the end: `trace` and `probability`, likeliest first."""
+        require_threads()
         if require_whole("count", count, 1) > _MOST_TRACES:
             raise OptionError(f"count must be at most {_MOST_TRACES:,}, not {count:,}")
         if not self._table[:, -1].any():

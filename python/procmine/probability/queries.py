@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core import probability as core
+from procmine._forking import require_threads
 from procmine.errors import ImpossibleEvidenceError, LimitError
 
 from .encoding import encode
@@ -66,6 +67,7 @@ def influences(
     min_chance: float,
 ) -> pl.DataFrame:
     """By Bayes' rule, the marginals with and without the target give its probability under every other observation."""
+    require_threads()
     before = network.probability(target, evidence)
     taken = {node for node, _ in target + evidence}
     nodes = [node for node in range(len(variables)) if node not in taken]

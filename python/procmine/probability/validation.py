@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from procmine._core import probability as core
+from procmine._forking import require_threads
 from procmine.errors import LogError
 from procmine.logs import EventLog
 from procmine.logs.frames import lists
@@ -70,6 +71,7 @@ class Validation:
 def validate(
     network: core.Network, variables: Variables, test: EventLog, train: EventLog | None, min_cases: int
 ) -> Validation:
+    require_threads()
     nodes = [node for node, variable in enumerate(variables) if variable.is_activity]
     names = [variables.names[node] for node in nodes]
     together = _together(test, names)

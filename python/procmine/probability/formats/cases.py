@@ -8,6 +8,7 @@ import polars as pl
 
 from procmine._core import probability as core
 from procmine._files import StrPath, as_path, read_bytes
+from procmine._forking import require_threads
 from procmine.errors import LogError
 
 from ..inputs import numbered
@@ -18,6 +19,7 @@ _MISSING = "N/A"
 
 
 def case_file(variables: Variables, cells: Codes) -> bytes:
+    require_threads()
     columns = [
         pl.Series(node.name, [*node.states, _MISSING]).gather(np.where(codes == UNOBSERVED, len(node.states), codes))
         for node, codes in zip(_stand_ins(variables), cells.T, strict=True)
