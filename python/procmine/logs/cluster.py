@@ -14,7 +14,7 @@ from typing import Any
 import polars as pl
 
 from procmine.errors import LimitError, LogError, OptionError
-from procmine.logs import sources, streaming
+from procmine.logs import opening, sources, streaming
 from procmine.logs.cleaning import time_columns
 from procmine.logs.formats import columnar, parquet
 from procmine.logs.options import ReadOptions
@@ -68,7 +68,7 @@ def _pieces(source: Any, passed_over: list[str]) -> Iterator[tuple[Any, _Place]]
             yield item, _Place("the frame")
             continue
         with sources.naming(str(item)):
-            ranges = parquet.row_ranges(item.resolve(), PIECE_ROWS) if sources.is_parquet(item) else [None]
+            ranges = parquet.row_ranges(item.resolve(), PIECE_ROWS) if opening.is_parquet(item) else [None]
         yield from ((item.resolve(), _Place(str(item), rows)) for rows in ranges)
 
 
@@ -102,7 +102,7 @@ def _parts(item: Any, place: _Place, options: ReadOptions) -> Iterator[Part]:
         elif place.rows:
             yield from parquet.read_parts(item, place.source, options, place.rows)
         else:
-            yield from sources.read_parts(item, options, name=place.source)
+            yield from opening.read_parts(item, options, name=place.source)
 
 
 def _unsettled_dates(item: Any, place: _Place, options: ReadOptions) -> list[tuple[str, pl.Series]] | None:

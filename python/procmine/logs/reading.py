@@ -8,7 +8,7 @@ from procmine._forking import require_threads
 from procmine._lists import as_list
 from procmine._progress import Progress
 from procmine.errors import LogError, OptionError
-from procmine.logs import cluster, remarks, sources, streaming
+from procmine.logs import cluster, opening, remarks, sources, streaming
 from procmine.logs.assembly import assemble
 from procmine.logs.cleaning import time_format
 from procmine.logs.content import Content
@@ -100,7 +100,7 @@ def _columns(names: Columns) -> tuple[str, ...] | None:
 
 def _read_here(items: list[Any], options: ReadOptions, progress: Progress | None) -> EventLog:
     def read_parts() -> Iterator[Part]:
-        return (part for item in items for part in sources.read_parts(item, options, progress))
+        return (part for item in items for part in opening.read_parts(item, options, progress))
 
     if options.stream:
         tally = streaming.stream(read_parts(), time_format(read_parts), options)
