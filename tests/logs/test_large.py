@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 from procmine import read_log
-from procmine.logs import cases, frames, writing
+from procmine.logs import cases, content, frames, writing
 from procmine.logs.formats import xes_writer
 
 
@@ -58,6 +58,7 @@ def test_steps_change_nothing(table, tmp_path, monkeypatch):
         (frames, "STEP_ROWS"),
         (frames, "_FEW_ROWS"),
         (cases, "STEP_ROWS"),
+        (content, "STEP_ROWS"),
         (writing, "_BLOCK_CELLS"),
         (writing, "_FEW_EVENTS"),
         (xes_writer, "_BLOCK_CELLS"),

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from procmine._core.logs import statistic
+from procmine._core.logs import coded, statistic
 from procmine._core.variants import Variants
 from procmine._forking import require_threads
 from procmine.errors import NoEventsError
 from procmine.logs.cases import Cases
-from procmine.logs.frames import in_steps
+from procmine.logs.frames import STEP_ROWS
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -32,8 +32,10 @@ class _Selection:
             cases = np.zeros(len(self.whole.cases), bool)
             cases[self.cases] = True
         if self.activities is not None:
-            names = pl.Series(list(self.activities), dtype=pl.String).implode()
-            events = in_steps(self.whole.events["activity"], lambda step: step.is_in(names)).to_numpy()
+            names, codes = coded(self.whole.events["activity"])
+            is_kept = np.array([name in self.activities for name in names.to_list()], bool)
+            starts = range(0, len(codes) + 1, STEP_ROWS)
+            events = np.concatenate([is_kept.take(codes[start : start + STEP_ROWS]) for start in starts])
         return self.whole.selected(cases, events)
 
 
