@@ -17,6 +17,8 @@ const PLANNING_TERMS_PER_NODE: f64 = 100.0;
 const LEAST_ROWS_FOR_GIVEN: usize = 16;
 /// Such a circuit fetches its parameters for each row and keeps their zeros, so it must be this many times smaller.
 const LEAST_GAIN_FOR_GIVEN: f64 = 4.0;
+/// If rows come this often on average, the answers for the distinct ones are kept apart from the result.
+const MANY_REPEATS: usize = 8;
 /// The answers in the smallest page of memory, and in a huge one. Less than that is not worth a thread.
 const PAGE: usize = 1 << 9;
 const HUGE_PAGE: usize = 1 << 18;
@@ -35,25 +37,40 @@ pub fn posteriors(
     if rows.is_empty() {
         return Ok(Vec::new());
     }
-    // All threads write to all columns, so they would otherwise each wait for the system to clear the same page.
-    marginals.par_chunks_mut(HUGE_PAGE).try_for_each(|part| {
-        part.iter_mut().step_by(PAGE).for_each(|answer| *answer = 0.0);
-        monitor.check()
-    })?;
-    let mut columns: Vec<_> = marginals.chunks_exact_mut(positions.len()).collect();
-    let log_evidence = match circuit_for(network, &rows, targets, monitor)? {
-        Some(circuit) => {
-            sweep(&circuit, network.parameters(), &rows, Goal::Marginals(targets), &mut columns, monitor)?.log_evidence
-        }
-        None => one_by_one(network, &rows, targets, &mut columns, monitor)?,
+    let answer = |columns: &mut [f64], height: usize| {
+        let mut columns: Vec<_> = columns.chunks_exact_mut(height).collect();
+        let Some(circuit) = circuit_for(network, &rows, targets, monitor)? else {
+            return one_by_one(network, &rows, targets, &mut columns, monitor);
+        };
+        Ok(sweep(&circuit, network.parameters(), &rows, Goal::Marginals(targets), &mut columns, monitor)?.log_evidence)
     };
-    if rows.len() < positions.len() {
-        // No row lies before its position, so going backwards overwrites nothing that is still needed.
-        columns.into_par_iter().with_min_len(HUGE_PAGE / positions.len()).try_for_each(|column| {
-            positions.iter().enumerate().rev().for_each(|(row, &position)| column[row] = column[position as usize]);
+    let height = positions.len();
+    let log_evidence = if rows.len() * MANY_REPEATS <= height {
+        // Each page of the result is written once, while it is still in the cache from being cleared.
+        let mut distinct = vec![0.0; marginals.len() / height * rows.len()];
+        let log_evidence = answer(&mut distinct, rows.len())?;
+        let columns = marginals.par_chunks_mut(height).zip(distinct.par_chunks(rows.len()));
+        columns.with_min_len(HUGE_PAGE / height).try_for_each(|(column, distinct)| {
+            column.iter_mut().zip(&positions).for_each(|(answer, &position)| *answer = distinct[position as usize]);
             monitor.check()
         })?;
-    }
+        log_evidence
+    } else {
+        // All threads write to all columns, so they would otherwise each wait for the system to clear the same page.
+        marginals.par_chunks_mut(HUGE_PAGE).try_for_each(|part| {
+            part.iter_mut().step_by(PAGE).for_each(|answer| *answer = 0.0);
+            monitor.check()
+        })?;
+        let log_evidence = answer(marginals, height)?;
+        if rows.len() < height {
+            // No row lies before its position, so going backwards overwrites nothing that is still needed.
+            marginals.par_chunks_mut(height).with_min_len(HUGE_PAGE / height).try_for_each(|column| {
+                positions.iter().enumerate().rev().for_each(|(row, &position)| column[row] = column[position as usize]);
+                monitor.check()
+            })?;
+        }
+        log_evidence
+    };
     Ok(positions.iter().map(|&position| log_evidence[position as usize]).collect())
 }
 
