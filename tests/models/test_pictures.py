@@ -1,15 +1,16 @@
+import io
 import random
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
 from hypothesis import given
+from matplotlib.image import imread
+from pypdf import PdfReader
 
 from procmine import CausalMatrix, OptionError, PetriNet, ProcessModel
-from procmine._drawing import Diagram, Edge, Node, placing, render
-from procmine._drawing.layout import lay_out, laying_out
+from procmine._drawing import Diagram, Edge, Node, render
+from procmine._drawing.layout import PendingLayout, lay_out
 from procmine.models.diagrams import net_diagram
 
 from .geometry import assert_tidy
@@ -50,26 +51,10 @@ def test_a_graph_too_tangled_for_layers_is_laid_out_in_a_row():
     assert len({frame.y for frame in layout.frames}) == 1
 
 
-def test_a_large_graph_has_the_same_picture_in_a_process_of_its_own_as_without_one(monkeypatch, tmp_path):
-    net = PetriNet([(f"step {n}", f"p{n // 2}", f"p{n // 2 + 1}") for n in range(60)])
-    with monkeypatch.context() as patch:
-        patch.delattr(placing, "place")
-        apart = net.render(".svg")
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
-    assert net.render(".svg") == apart
-
-
-def test_layouts_in_the_background_are_the_same_and_leave_no_process(monkeypatch):
-    children, popen = [], subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
+def test_layouts_in_the_background_are_the_same_and_may_be_dropped():
     diagrams = [Diagram([Node("a")] * n, [Edge(i // 2, i) for i in range(1, n)]) for n in (5, *range(110, 116))]
-    with laying_out() as start:
-        layouts = [future.result() for future in list(map(start, diagrams))]
-        abandoned = list(map(start, diagrams * 20))
-    assert abandoned[-1].cancelled()
-    assert 1 <= len(children) <= 4
-    assert None not in [child.returncode for child in children]
-    assert layouts == list(map(lay_out, diagrams))
+    wanted = list(map(PendingLayout, diagrams * 20))[: len(diagrams)]
+    assert [pending.result() for pending in wanted] == list(map(lay_out, diagrams))
 
 
 def test_the_style_is_bpmn_where_bpmn_can_express_the_net():
@@ -97,6 +82,23 @@ def test_a_picture_is_saved_by_its_suffix_and_is_the_same_each_time(tmp_path, su
     HOSTILE.save(path := tmp_path / f"net{suffix}")
     assert path.read_bytes().startswith(signature)
     assert path.read_bytes() == HOSTILE.render(suffix)
+
+
+def test_a_png_shows_the_label_in_its_box():
+    def middle(label):
+        pixels = imread(io.BytesIO(render(Diagram([Node(label)], []), ".png")))
+        height, width, _ = pixels.shape
+        assert (pixels[:, :, 3] == 1).all()
+        return pixels[height // 2 - 8 : height // 2 + 8, width // 2 - 20 : width // 2 + 20, 0]
+
+    assert middle("").min() > 0.8
+    assert middle("Prüfung").min() < 0.3
+
+
+def test_the_text_of_a_pdf_can_be_copied():
+    names = ["Prüfung", "<b>$x$</b>", "Οδός"]
+    (page,) = PdfReader(io.BytesIO(render(Diagram(list(map(Node, names)), []), ".pdf"))).pages
+    assert sorted(page.extract_text().split()) == sorted(names)
 
 
 def test_an_empty_matrix_has_an_empty_picture():

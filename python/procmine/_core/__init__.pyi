@@ -1,3 +1,3 @@
-from . import conformance, discovery, formats, logs, net, probability, variants
+from . import conformance, discovery, formats, logs, net, pictures, probability, variants
 
-__all__ = ["conformance", "discovery", "formats", "logs", "net", "probability", "variants"]
+__all__ = ["conformance", "discovery", "formats", "logs", "net", "pictures", "probability", "variants"]

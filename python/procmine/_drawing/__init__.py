@@ -1,7 +1,7 @@
 """Pictures: graphs and charts as bytes, with no program or font needed from the system.
 
-A `Diagram` says what to draw. `layout` places it, `marks` reduces it to plain shapes and text, and `svg` or `canvas`
-paints those. Those modules and matplotlib are imported when the first picture is drawn, which keeps the start quick.
+A `Diagram` says what to draw. `layout` places it, `marks` reduces it to plain shapes and text, and `svg` writes those.
+PNG and PDF are painted from that. Charts are matplotlib's. All is imported on first use, which keeps the start quick.
 """
 
 from . import palette

@@ -1,15 +1,13 @@
 """Where the nodes and edges of a diagram go, in a time that is bounded whatever the graph."""
 
+import json
 import math
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any
+
+from procmine._core.pictures import Placing
 
 from . import lanes, routes, text
 from .diagram import Diagram, Edge, Node, Shape
-from .engine import Engine
 from .geometry import Frame, Layout, Point, Route, Size
 
 LABEL_SIZE = 13.0
@@ -30,7 +28,6 @@ _SPACING = {
 _BOX_CLEARANCE = 3
 _WIDEST_UNFOLDED = 1400
 _MOST_ROWS = 6
-_MOST_AT_ONCE = 4
 _SIZES: dict[Shape, Size] = {
     "start": (32, 32),
     "end": (32, 32),
@@ -49,58 +46,60 @@ _MOST_LAYERS_PASSED = 5000
 
 
 def lay_out(diagram: Diagram) -> Layout:
-    with Engine() as engine:
-        return _lay_out(engine, diagram)
+    return PendingLayout(diagram).result()
 
 
-@contextmanager
-def laying_out() -> Iterator[Callable[[Diagram], Future[Layout]]]:
-    """For many diagrams: a function that starts a layout in the background. Leaving the block stops them all."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool, Engine() as engine:
-        try:
-            yield lambda diagram: pool.submit(_lay_out, engine, diagram)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+class PendingLayout:
+    """A layout that is being made in the background, so that many can be made at once."""
+
+    def __init__(self, diagram: Diagram) -> None:
+        self.diagram, self._sizes = diagram, [_size(node) for node in diagram.nodes]
+        length = sum(width + _LAYER_GAP for width, _ in self._sizes)
+        self._is_long = diagram.aspect is not None and length > _WIDEST_UNFOLDED
+        self._placing = _start(diagram, self._sizes, _MOST_ROWS if self._is_long else 1)
+
+    def result(self) -> Layout:
+        diagram, sizes = self.diagram, self._sizes
+        layout = _layered(diagram, sizes, self._placing)
+        if layout and self._is_long and not all(routes.is_right_angled(route.points) for route in layout.routes):
+            # The engine draws an edge that passes over a whole row straight through that row's nodes.
+            layout = _layered(diagram, sizes, _start(diagram, sizes, 2))
+        layout = layout or lanes.lay_out(sizes, diagram.edges, _MARGIN)
+        for edge, route in zip(diagram.edges, layout.routes, strict=True):
+            for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
+                shape, frame = diagram.nodes[node].shape, layout.frames[node]
+                route.points[end] = routes.onto_outline(route.points[end], route.points[before], shape, frame)
+        return layout
 
 
-def _lay_out(engine: Engine, diagram: Diagram) -> Layout:
-    sizes = [_size(node) for node in diagram.nodes]
-    is_long = diagram.aspect is not None and sum(width + _LAYER_GAP for width, _ in sizes) > _WIDEST_UNFOLDED
-    layout = _layered(engine, diagram, sizes, _MOST_ROWS if is_long else 1)
-    if layout and is_long and not all(routes.is_right_angled(route.points) for route in layout.routes):
-        # The engine draws an edge that passes over a whole row straight through that row's nodes.
-        layout = _layered(engine, diagram, sizes, 2)
-    layout = layout or lanes.lay_out(sizes, diagram.edges, _MARGIN)
-    for edge, route in zip(diagram.edges, layout.routes, strict=True):
-        for end, before, node in ((0, 1, edge.source), (-1, -2, edge.target)):
-            shape, frame = diagram.nodes[node].shape, layout.frames[node]
-            route.points[end] = routes.onto_outline(route.points[end], route.points[before], shape, frame)
-    return layout
-
-
-def _layered(engine: Engine, diagram: Diagram, sizes: list[Size], most_rows: int) -> Layout | None:
-    """The layout in layers along the flow, or None if the graph is too tangled for it."""
+def _start(diagram: Diagram, sizes: list[Size], most_rows: int) -> Placing | None:
     if not sizes or len(diagram.edges) > _MOST_EDGES_LAYERED:
         return None
     nodes = [_node_request(node, size) for node, size in zip(diagram.nodes, sizes, strict=True)]
     graph = {"nodes": nodes, "edges": list(map(_edge_request, diagram.edges))}
-    if (placed := engine.place(graph, _options(diagram, most_rows))) is None:
+    return Placing(json.dumps({"graph": graph, "preset": "layered", "options": _options(diagram, most_rows)}))
+
+
+def _layered(diagram: Diagram, sizes: list[Size], placing: Placing | None) -> Layout | None:
+    """The layout in layers along the flow, or None if the graph is too tangled for it."""
+    if placing is None or (placed := placing.wait()) is None:
         return None
+    centres, paths, (top_left, bottom_right) = placed
     # The engine's bounds leave out labels, which may stick out at either side.
     overhang = max((label_size(edge.label)[0] / 2 for edge in diagram.edges if edge.label), default=0)
     side_margin = max(_MARGIN, overhang + 2)
-    left, top = placed["bounds"]["min"]["x"] - side_margin, placed["bounds"]["min"]["y"] - _MARGIN
+    left, top = top_left[0] - side_margin, top_left[1] - _MARGIN
 
-    def shift(point: dict[str, float]) -> Point:
-        return round(point["x"] - left, 1), round(point["y"] - top, 1)
+    def shift(point: Point) -> Point:
+        return round(point[0] - left, 1), round(point[1] - top, 1)
 
-    frames = [Frame(*shift(centre), *size) for centre, size in zip(placed["centres"], sizes, strict=True)]
+    frames = [Frame(*shift(centre), *size) for centre, size in zip(centres, sizes, strict=True)]
     drawn = []
-    for edge, (route, anchor) in zip(diagram.edges, placed["routes"], strict=True):
+    for edge, (route, anchor) in zip(diagram.edges, paths, strict=True):
         points = routes.corners(list(map(shift, route)))
-        label_at = routes.beside(points, shift(anchor), label_size(edge.label)) if edge.label else None
+        label_at = routes.beside(points, shift(anchor), label_size(edge.label)) if edge.label and anchor else None
         drawn.append(Route(points, label_at))
-    right, bottom = shift(placed["bounds"]["max"])
+    right, bottom = shift(bottom_right)
     return Layout(frames, drawn, math.ceil(right + side_margin), math.ceil(bottom + _MARGIN))
 
 

@@ -1,4 +1,4 @@
-"""How a laid-out diagram looks, in four kinds of mark that any painter can draw."""
+"""How a laid-out diagram looks, in four kinds of mark."""
 
 import math
 from collections.abc import Iterator

@@ -1,7 +1,11 @@
 """From a diagram to the bytes of a picture."""
 
 from html import escape
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from procmine._core.pictures import pdf, png
 
 from .diagram import Diagram
 from .suffixes import normal_suffix
@@ -25,12 +29,14 @@ def paint(diagram: Diagram, layout: "Layout", suffix: str) -> bytes:
     """The laid-out diagram as ".svg", ".png" or ".pdf"."""
     from . import marks, svg
 
-    groups = marks.groups(diagram, layout)
+    picture = svg.paint(marks.groups(diagram, layout), layout.width, layout.height)
     if suffix == ".svg":
-        return svg.paint(groups, layout.width, layout.height)
-    from . import canvas
-
-    return canvas.paint(groups, layout.width, layout.height, suffix)
+        return picture
+    # This finds the font that matplotlib brings without importing matplotlib, which is slow.
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin  # noqa: PT018
+    font = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
+    return (png if suffix == ".png" else pdf)(picture.decode(), font)
 
 
 def notebook_view(subject: object, picture: bytes) -> str:

@@ -1,7 +1,5 @@
 """The models to choose from, each with its scores, pictures, files and deviations."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -9,9 +7,8 @@ import polars as pl
 
 from procmine._core.discovery import USUAL_FITNESS
 from procmine._core.formats import Flowchart
-from procmine._drawing import Diagram, paint
-from procmine._drawing.geometry import Layout
-from procmine._drawing.layout import laying_out
+from procmine._drawing import paint
+from procmine._drawing.layout import PendingLayout
 from procmine.conformance import check, similar_names
 from procmine.discovery import ParetoFront
 from procmine.discovery.choosing import READABLE_ARCS
@@ -69,27 +66,26 @@ def _worth_reading(front: ParetoFront, most_arcs: int) -> ParetoFront:
 def _models(log: EventLog, roles: list[tuple[PetriNet, str]]) -> list[dict[str, Any]]:
     coverage = dict(log.activity_statistics().select("activity", "cases").rows())
     # The pictures of one model are laid out while the next is checked.
-    with laying_out() as start:
-        checked = [_Checked(log, net, start) for net, _ in roles]
-        return [
-            {"role": role, "left_out": sorted(coverage.keys() - net.activities, key=lambda a: (-coverage[a], a))}
-            | model.scores
-            | model.files()
-            for model, (net, role) in zip(checked, roles, strict=True)
-        ]
+    checked = [_Checked(log, net) for net, _ in roles]
+    return [
+        {"role": role, "left_out": sorted(coverage.keys() - net.activities, key=lambda a: (-coverage[a], a))}
+        | model.scores
+        | model.files()
+        for model, (net, role) in zip(checked, roles, strict=True)
+    ]
 
 
 class _Checked:
     """A model's scores and deviations, and its pictures in the making."""
 
-    def __init__(self, log: EventLog, net: PetriNet, start: Callable[[Diagram], Future[Layout]]) -> None:
+    def __init__(self, log: EventLog, net: PetriNet) -> None:
         result, diagrams = check(log, net), {}
         if net.arcs <= _MOST_ARCS_DRAWN:
             diagrams["petri"] = traffic.petri_picture(net, result, len(log))
             with suppress(ModelError):
                 self._chart = Flowchart(net._net)
                 diagrams["bpmn"] = traffic.bpmn_picture(self._chart, result, len(log))
-        self._net, self._pending = net, {style: (diagram, start(diagram)) for style, diagram in diagrams.items()}
+        self._net, self._pending = net, {style: PendingLayout(diagram) for style, diagram in diagrams.items()}
         deviations = result.deviations
         self.scores: dict[str, Any] = {
             "fitness": result.fitness,
@@ -104,9 +100,10 @@ class _Checked:
 
     def files(self) -> dict[str, str]:
         pictures, downloads = {"petri": _TOO_LARGE}, {"pnml": self._net.render(".pnml").decode()}
-        for style, (diagram, layout) in self._pending.items():
-            pictures[style] = paint(diagram, layout.result(), ".svg").decode()
+        for style, pending in self._pending.items():
+            layout = pending.result()
+            pictures[style] = paint(pending.diagram, layout, ".svg").decode()
             if style == "bpmn":
-                downloads[style] = bpmn_file(self._chart, layout.result()).decode()
+                downloads[style] = bpmn_file(self._chart, layout).decode()
         files = packed({"pictures": pictures, "downloads": downloads})
         return {"picture": pictures.get("bpmn", pictures["petri"]), "files": files}

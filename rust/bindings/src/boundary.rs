@@ -1,8 +1,8 @@
 //! How every call crosses into the core: threads, Ctrl-C, progress, panics and errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use procmine_core::{Error, Monitor, Result};
@@ -28,21 +28,49 @@ pub fn run<T: Send>(
     progress: Option<&Py<PyAny>>,
     job: impl FnOnce(&Monitor) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let pool = pool()?;
+    static POOL: Pool = Pool::new();
+    let pool = POOL.get()?;
     let monitor = &Monitor::default();
     py.detach(|| {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(guarded(|| job(monitor)))));
-            loop {
-                match receiver.recv_timeout(POLL_INTERVAL) {
-                    Ok(outcome) => return outcome,
-                    Err(RecvTimeoutError::Timeout) => poll(monitor, progress).inspect_err(|_| monitor.cancel())?,
-                    Err(RecvTimeoutError::Disconnected) => return Err(internal_error("a job gave no result")),
-                }
-            }
+            receive(&receiver, monitor, progress)
         })
     })
+}
+
+/// A job of a library that cannot be stopped. Ctrl-C leaves it behind, to end by itself on threads that are kept for
+/// such jobs. One that is dropped before its turn never starts.
+pub struct Pending<T>(Arc<Mutex<Receiver<PyResult<T>>>>);
+
+impl<T: Send + 'static> Pending<T> {
+    pub fn start(job: impl FnOnce() -> Result<T> + Send + 'static) -> PyResult<Self> {
+        static POOL: Pool = Pool::new();
+        let (sender, receiver) = channel();
+        let pending = Self(Arc::new(Mutex::new(receiver)));
+        let wanted = Arc::downgrade(&pending.0);
+        POOL.get()?.spawn(move || {
+            if wanted.strong_count() > 0 {
+                drop(sender.send(guarded(job)));
+            }
+        });
+        Ok(pending)
+    }
+
+    pub fn wait(&self, py: Python<'_>) -> PyResult<T> {
+        py.detach(|| receive(&self.0.lock().unwrap_or_else(PoisonError::into_inner), &Monitor::default(), None))
+    }
+}
+
+fn receive<T>(receiver: &Receiver<PyResult<T>>, monitor: &Monitor, progress: Option<&Py<PyAny>>) -> PyResult<T> {
+    loop {
+        match receiver.recv_timeout(POLL_INTERVAL) {
+            Ok(outcome) => return outcome,
+            Err(RecvTimeoutError::Timeout) => poll(monitor, progress).inspect_err(|_| monitor.cancel())?,
+            Err(RecvTimeoutError::Disconnected) => return Err(internal_error("a job gave no result")),
+        }
+    }
 }
 
 /// Runs a short `job` that uses no threads on the calling thread.
@@ -72,17 +100,24 @@ fn poll(monitor: &Monitor, progress: Option<&Py<PyAny>>) -> PyResult<()> {
     })
 }
 
-/// The pool of this process. A forked child inherits no threads, so it builds its own.
-fn pool() -> PyResult<&'static ThreadPool> {
-    static POOL: Mutex<Option<(u32, &'static ThreadPool)>> = Mutex::new(None);
-    let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    let process = std::process::id();
-    if let Some((_, pool)) = slot.filter(|(owner, _)| *owner == process) {
-        return Ok(pool);
+/// Threads, and the process that has them. A forked child inherits none, so it starts its own.
+struct Pool(Mutex<Option<(u32, &'static ThreadPool)>>);
+
+impl Pool {
+    const fn new() -> Self {
+        Self(Mutex::new(None))
     }
-    let pool =
-        ThreadPoolBuilder::new().build().map_err(|e| LimitError::new_err(format!("cannot start threads: {e}")))?;
-    Ok(slot.insert((process, Box::leak(Box::new(pool)))).1)
+
+    fn get(&self) -> PyResult<&'static ThreadPool> {
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let process = std::process::id();
+        if let Some((_, pool)) = slot.filter(|(owner, _)| *owner == process) {
+            return Ok(pool);
+        }
+        let pool = ThreadPoolBuilder::new().build();
+        let pool = pool.map_err(|error| LimitError::new_err(format!("cannot start threads: {error}")))?;
+        Ok(slot.insert((process, Box::leak(Box::new(pool)))).1)
+    }
 }
 
 fn internal_error(cause: &str) -> PyErr {

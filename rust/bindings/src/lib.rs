@@ -8,6 +8,7 @@ mod discovery;
 mod formats;
 mod logs;
 mod net;
+mod pictures;
 mod probability;
 mod variants;
 
@@ -16,11 +17,12 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 #[pymodule]
 fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = core.py();
-    let areas: [(&str, Register); 7] = [
+    let areas: [(&str, Register); 8] = [
         ("variants", variants::register),
         ("logs", logs::register),
         ("net", net::register),
         ("formats", formats::register),
+        ("pictures", pictures::register),
         ("conformance", conformance::register),
         ("discovery", discovery::register),
         ("probability", probability::register),
