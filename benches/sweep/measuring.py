@@ -86,9 +86,7 @@ def measure_command(line: str, cap: float) -> Cost | str:
 
 
 def interrupt(expression: str, cap: float) -> float:
-    """The longest wait for Ctrl-C, pressed at several moments of the job or of its first `cap` seconds."""
-
-    def waited(delay: float) -> tuple[float, float]:
+    def run(delay: float) -> float:
         job = prepared(expression)
         started, press = time.perf_counter(), Timer(delay, os.kill, [os.getpid(), signal.SIGINT])
         with suppress(KeyboardInterrupt), suppress(KeyboardInterrupt):  # polars raises its own, and then Python does
@@ -96,28 +94,30 @@ def interrupt(expression: str, cap: float) -> float:
             job()
             press.cancel()
             press.join()
-        assert not list(Path().glob(".*")), "a scratch file is left"
-        return (seconds := time.perf_counter() - started), max(0, seconds - delay)
+        return time.perf_counter() - started
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    seconds, wait = waited(cap)
-    return max(wait, *(waited(share * min(seconds, cap))[1] for share in PRESSED_AT))
+    return _longest_wait(run, cap)
 
 
 def interrupt_command(line: str, cap: float) -> float:
-    """As `interrupt`, until the process has gone."""
-
-    def waited(delay: float) -> tuple[float, float]:
+    def run(delay: float) -> float:
         started, quiet = time.perf_counter(), subprocess.DEVNULL
         with subprocess.Popen([sys.executable, "-m", *line.split()], stdout=quiet, stderr=quiet) as process:
             (press := Timer(delay, process.send_signal, [signal.SIGINT])).start()
+            process.wait()
         press.cancel()
-        assert not list(Path().rglob(".*")), "a scratch file is left"
-        return (seconds := time.perf_counter() - started), max(0, seconds - delay)
+        return time.perf_counter() - started
 
+    return _longest_wait(run, cap)
+
+
+def _longest_wait(run: Callable[[float], float], cap: float) -> float:
+    """`run` presses Ctrl-C after a delay, and gives its whole time. The delays lie within the job and within `cap`."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    seconds, wait = waited(cap)
-    return max(wait, *(waited(share * min(seconds, cap))[1] for share in PRESSED_AT))
+    whole = run(cap)
+    wait = max(0, whole - cap, *(run(delay := share * min(whole, cap)) - delay for share in PRESSED_AT))
+    assert not list(Path().rglob(".*")), "a scratch file is left"
+    return wait
 
 
 def _peak(who: int) -> int:

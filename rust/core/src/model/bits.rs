@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-/// The bits in a word.
-pub const WORD: usize = u64::BITS as usize;
+use super::words::{self, Ones, WORD};
 
 /// A bit string of fixed length. The unused bits of its last word are always 0, so equal strings hash alike.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,7 +60,7 @@ impl Bits {
     #[inline]
     pub fn get(&self, index: usize) -> bool {
         debug_assert!(index < self.len);
-        self.words[index / WORD] >> (index % WORD) & 1 == 1
+        words::holds(&self.words, index)
     }
 
     /// Sets one bit.
@@ -92,40 +91,13 @@ impl Bits {
     /// The indices of the ones within `range`, ascending.
     #[inline]
     pub fn ones_in(&self, range: Range<usize>) -> Ones<'_> {
-        let words = &self.words[..range.end.div_ceil(WORD)];
-        let position = range.start / WORD;
-        let word = words.get(position).map_or(0, |word| word & u64::MAX << (range.start % WORD));
-        Ones { words, position, word, end: range.end }
+        words::ones_in(&self.words, range)
     }
 
     /// Sets every bit that `other`, of the same length, has set.
     pub fn union_with(&mut self, other: &Self) {
         assert_eq!(self.len, other.len);
-        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
-    }
-}
-
-/// The indices of the ones of a [`Bits`].
-#[derive(Debug, Clone)]
-pub struct Ones<'a> {
-    words: &'a [u64],
-    position: usize,
-    word: u64,
-    end: usize,
-}
-
-impl Iterator for Ones<'_> {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        while self.word == 0 {
-            self.position += 1;
-            self.word = *self.words.get(self.position)?;
-        }
-        let index = self.position * WORD + self.word.trailing_zeros() as usize;
-        self.word &= self.word - 1;
-        (index < self.end).then_some(index)
+        words::unite(&mut self.words, &other.words);
     }
 }
 

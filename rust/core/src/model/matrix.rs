@@ -1,6 +1,7 @@
 //! Bit-packed causality matrices.
 
-use super::bits::{Bits, WORD};
+use super::bits::Bits;
+use super::words::WORD;
 
 /// A square matrix of bits, each row padded to whole words. A 1 at (a, b) is an arc from a to b.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -6,3 +6,4 @@ pub mod machine;
 pub mod matrix;
 pub mod net;
 pub mod tree;
+pub mod words;

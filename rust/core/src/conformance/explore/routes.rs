@@ -2,6 +2,7 @@
 
 use super::{IndexedNet, TransitionIndex};
 use crate::log::Activity;
+use crate::model::words::{WORD, holds, insert};
 
 /// What an exploration is after.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +35,7 @@ impl Routes {
     }
 
     fn new(net: &IndexedNet, passable: Vec<bool>) -> Self {
-        let words = net.labelled.len().div_ceil(64);
+        let words = net.labelled.len().div_ceil(WORD);
         let mut serves = vec![0; net.transitions.len() * words];
         let mut pending: std::collections::VecDeque<_> = (0..net.transitions.len()).rev().collect();
         let mut queued = vec![true; net.transitions.len()];
@@ -44,7 +45,7 @@ impl Routes {
             let arcs = &net.transitions[consumer];
             offered.copy_from_slice(&serves[consumer * words..][..words]);
             if let Some(label) = arcs.label {
-                offered[label as usize / 64] |= 1 << (label % 64);
+                insert(&mut offered, label.into());
             }
             let producers = arcs.inputs.iter().flat_map(|&(place, _)| &net.place(place).producers);
             for producer in producers.map(|&producer| producer as usize).filter(|&producer| passable[producer]) {
@@ -65,7 +66,7 @@ impl Routes {
     #[inline]
     pub fn serves(&self, transition: TransitionIndex, goal: Goal) -> bool {
         match goal {
-            Goal::Fire(label) => self.served_by(transition)[label as usize / 64] >> (label % 64) & 1 == 1,
+            Goal::Fire(label) => holds(self.served_by(transition), label.into()),
             Goal::Finish | Goal::Cover => self.passable[transition as usize],
         }
     }

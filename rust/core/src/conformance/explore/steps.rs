@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Edge, Goal, Marking, Markings, Routes, TransitionIndex};
 use crate::log::Activity;
-use crate::model::automaton::ones;
+use crate::model::words::{WORD, insert, ones, unite};
 use crate::{Error, Result};
 
 /// An exploration of silent moves that takes this long is checked for being endless.
@@ -158,12 +158,12 @@ impl<'a> Steps<'a> {
     /// The activities that may follow any of `markings`, and perhaps a few more, ascending.
     pub fn candidates(&mut self, markings: &[Marking], activities: &mut Vec<Activity>) {
         let net = self.markings.net;
-        let mut words = SmallVec::<[u64; 4]>::from_elem(0, net.labelled.len().div_ceil(64));
+        let mut words = SmallVec::<[u64; 4]>::from_elem(0, net.labelled.len().div_ceil(WORD));
         for &marking in markings {
             for transition in self.markings.edges(marking).map(|edge| self.markings.transition(edge)) {
                 match net.arcs(transition).label {
-                    Some(label) => words[label as usize / 64] |= 1 << (label % 64),
-                    None => words.iter_mut().zip(self.routes.served_by(transition)).for_each(|(word, w)| *word |= w),
+                    Some(label) => insert(&mut words, label.into()),
+                    None => unite(&mut words, self.routes.served_by(transition)),
                 }
             }
         }

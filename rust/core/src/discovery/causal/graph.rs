@@ -68,7 +68,9 @@ impl Graph {
                     for &pair in &self.around[node][side] {
                         let next = self.beyond(pair, side);
                         if reached.get(next) {
-                        } else if arcs.get(pair) {
+                            continue;
+                        }
+                        if arcs.get(pair) {
                             reached.set(next, true);
                             pending.push(next);
                         } else {

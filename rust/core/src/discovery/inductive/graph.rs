@@ -4,8 +4,10 @@ use rustc_hash::FxHashMap;
 
 use crate::discovery::sublog::Sublog;
 use crate::log::Activity;
-use crate::model::bits::{Bits, WORD};
+use crate::model::bits::Bits;
 use crate::model::matrix::Matrix;
+use crate::model::words::WORD;
+use crate::model::words::take;
 
 /// Stands for the start as a source and for the end as a target.
 pub const BOUNDARY: Activity = Activity::MAX;
@@ -163,10 +165,4 @@ pub fn bypasses(log: &Sublog, graph: &Graph) -> Vec<Vec<Pair>> {
 fn pairs(trace: &[Activity]) -> impl Iterator<Item = Pair> {
     let mut before = BOUNDARY;
     trace.iter().copied().chain([BOUNDARY]).map(move |after| (std::mem::replace(&mut before, after), after))
-}
-
-/// Clears one bit, and says whether it was set.
-fn take(words: &mut [u64], index: usize) -> bool {
-    let (word, bit) = (&mut words[index / WORD], 1 << (index % WORD));
-    std::mem::replace(word, *word & !bit) & bit != 0
 }

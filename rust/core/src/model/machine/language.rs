@@ -6,7 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Edge, Machine, Place, Step};
 use crate::log::Activity;
-use crate::model::automaton::{Automaton, Nfa, State, Subsets, ones};
+use crate::model::automaton::{Automaton, Nfa, State, Subsets};
+use crate::model::words::ones;
 use crate::{Monitor, Result};
 
 /// The places that hold a token, sorted.
