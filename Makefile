@@ -26,8 +26,14 @@ lint: .venv/test .venv/lint build
 bench: .venv/test .venv/peers build
 	$(BIN)/python -m benches.race --write
 
+# On Linux, zig links against an old glibc, so that the wheel runs on any current distribution.
 wheel: .venv/tools
+ifeq ($(shell uname),Linux)
+	$(BIN)/uv pip install --quiet ziglang
+	PATH="$(BIN):$$PATH" maturin build --release --sdist --out dist --zig --compatibility manylinux_2_17
+else
 	$(BIN)/maturin build --release --sdist --out dist
+endif
 
 build: .venv/tools
 	PATH="$(BIN):$$PATH" maturin develop --quiet --release --uv

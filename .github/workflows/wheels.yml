@@ -18,7 +18,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: make test lint
+      - run: make test lint demo
 
   wheel:
     strategy:
@@ -33,12 +33,14 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.x"
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --locked --out dist
           manylinux: auto
       - name: Test the installed wheel
+        env:
+          PYTHONUTF8: "1"
         run: |
           python -m pip install --upgrade pip
           python -m pip install dist/*.whl --group test

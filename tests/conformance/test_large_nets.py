@@ -2,6 +2,7 @@
 
 import random
 import signal
+import threading
 import time
 from functools import reduce
 
@@ -115,19 +116,12 @@ def test_a_search_for_a_run_that_does_not_exist_ends():
         check(EventLog.from_variants({("a",): 1}), net, max_states=1000)
 
 
-def test_a_signal_stops_a_long_search():
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
+def test_ctrl_c_stops_a_long_search():
     log = EventLog.from_variants({("open", *["order"] * (3000 + extra), "close"): 1 for extra in range(200)})
-    previous, started = signal.signal(signal.SIGALRM, interrupt), time.perf_counter()
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            check(log, COUNTER, max_states=10**7)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+    started = time.perf_counter()
+    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        check(log, COUNTER, max_states=10**7)
     assert time.perf_counter() - started < 5
 
 
