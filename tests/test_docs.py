@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from procmine import InductiveMiner, example_log
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The first three build the project, and the last needs the public logs.
+# The first three build the project, as CI does, and the last has a test of its own.
 NOT_RUN_HERE = ["pip install .", "make demo", "make test", "python -m benches.papers LOGS OUT"]
 
 
@@ -51,3 +53,9 @@ def test_examples_run(page, given_files, tmp_path, monkeypatch, cli):
                     assert words[0] == "procmine", f"nothing runs {line!r}"
                     done = cli(*words[1:])
                     assert done.returncode == 0, done.stderr
+
+
+def test_the_papers_experiments_run(data, tmp_path):
+    subprocess.run([sys.executable, "-m", "benches.papers", data / "logs", tmp_path], cwd=ROOT, check=True)
+    for paper in ("modprom", "bayesian"):
+        assert {file.suffix for file in (tmp_path / paper).iterdir()} >= {".csv", ".svg"}

@@ -80,6 +80,7 @@ impl<C: Cost> Tables<C> {
         )
     }
 
+    #[cfg(target_arch = "x86_64")] // only shuffles ask
     pub fn activities(&self) -> usize {
         self.first_pass.len() - 1
     }
