@@ -54,9 +54,10 @@ def pm4py_token_replay(log: str, path: Path) -> tuple[Callable[[], Any], Callabl
 
 def pm4py_prefix_precision(log: str, path: Path) -> tuple[Callable[[], Any], Callable[[Any], float]]:
     import pm4py
+    from pm4py.algo.evaluation.precision.variants import etconformance_token
 
     events, net = to_pm4py(load(log), objects=True), pm4py.read_pnml(str(path))
-    return lambda: pm4py.precision_token_based_replay(events, *net), float
+    return lambda: etconformance_token.apply(events, *net, parameters={"show_progress_bar": False}), float
 
 
 def pm4py_soundness(_log: str, path: Path) -> tuple[Callable[[], Any], Callable[[Any], bool]]:

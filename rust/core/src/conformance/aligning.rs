@@ -6,13 +6,13 @@ use rayon::prelude::*;
 
 use super::aligned::{Aligned, Status};
 use super::check::Check;
-use super::explore::{Allowance, whole_graph, within_limit};
+use super::explore::{Allowance, whole_graph};
 use super::kernel::{self, MAX_STATES, Successors};
 use super::moves;
+use super::replay::Replay;
 use super::search::{Outcome, Search};
 use super::sequences::Sequences;
 use super::{PARTS, parts_to_follow};
-use crate::log::Activity;
 use crate::model::automaton::{Automaton, Nfa};
 use crate::{Monitor, Result};
 
@@ -25,8 +25,7 @@ const BASE_EVENTS: usize = 1 << 16;
 const EVENTS_PER_STATE: usize = 16;
 const WORK_PER_EVENT: usize = 512;
 
-/// So many rows are replayed first. If one misfits, so many of all events are taken to.
-const SAMPLE: usize = 16;
+/// If a row of a small sample misfits, one in so many events is taken to.
 const EVENTS_PER_MISFIT: usize = 4;
 
 const ROWS_PER_TASK: usize = 2048;
@@ -71,8 +70,8 @@ impl Check {
             Method::Auto => self.survey(rows.clone(), &mut aligned.graph, monitor)?,
             Method::Search => (vec![false; rows.len()], None),
         };
-        let misfits: Vec<&[Activity]> =
-            rows.clone().zip(&fits).filter(|row| !row.1).map(|row| self.trace(row.0)).collect();
+        let mut misfits = Vec::with_capacity(rows.len());
+        misfits.extend(rows.clone().zip(&fits).filter(|row| !row.1).map(|row| self.trace(row.0)));
         monitor.advance((rows.len() - misfits.len()) as u64);
 
         let shortest_run = if let Some(backwards) = automaton {
@@ -88,7 +87,8 @@ impl Check {
             aligned.extend(&fits, outcomes.iter().map(verdict), vec![moves]);
             shortest_run
         };
-        aligned.worst_costs.extend(rows.map(|row| self.trace(row).len() as u32 + shortest_run));
+        let rows = rows.into_par_iter().with_min_len(8 * ROWS_PER_TASK);
+        aligned.worst_costs.par_extend(rows.map(|row| self.trace(row).len() as u32 + shortest_run));
         Ok(())
     }
 
@@ -105,39 +105,18 @@ impl Check {
             return Ok((vec![false; rows.len()], self.small_automaton(graph, &rows, events, monitor)?));
         }
         // Replaying all rows can take as long as listing the net's markings, after which it is next to free.
-        let guess = if self.sample_fits(&rows, monitor)? { 0 } else { self.events / EVENTS_PER_MISFIT + 1 };
+        let meters: Vec<_> = (0..parts_to_follow(rows.len())).map(|_| self.meter(PARTS, monitor)).collect();
+        let mut replay = Replay::new(self, &rows, &meters);
+        let guess = if replay.sample_fits()? { 0 } else { self.log.steps() / EVENTS_PER_MISFIT + 1 };
         if let Some(backwards) = self.small_automaton(graph, &rows, guess, monitor)? {
             let earlier = Successors::new(&backwards, self.activities().len());
             let rows = rows.into_par_iter().with_min_len(ROWS_PER_TASK);
             return Ok((rows.map(|row| earlier.accepts_reversed(self.trace(row))).collect(), Some(backwards)));
         }
-        let fits = self.replay(&rows, monitor)?;
+        let fits = replay.fits()?;
         let events: usize = rows.clone().zip(&fits).filter(|row| !row.1).map(|row| events_of(row.0)).sum();
         let try_again = graph.is_none() && (guess == 0 || events > BASE_EVENTS + 2 * guess);
         Ok((fits, if try_again { self.small_automaton(graph, &rows, events, monitor)? } else { None }))
-    }
-
-    fn sample_fits(&self, rows: &Range<usize>, monitor: &Monitor) -> Result<bool> {
-        let meter = &self.meter(PARTS, monitor);
-        let mut language = self.language(meter);
-        for row in rows.clone().step_by(rows.len().div_ceil(SAMPLE)) {
-            if within_limit(language.is_run(self.trace(row)))? != Some(true) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Whether each row was found to be a complete run before a limit was passed.
-    fn replay(&self, rows: &Range<usize>, monitor: &Monitor) -> Result<Vec<bool>> {
-        let (mut fits, size) = (vec![false; rows.len()], rows.len().div_ceil(parts_to_follow(rows.len())));
-        fits.par_chunks_mut(size).enumerate().try_for_each(|(part, fits)| {
-            let meter = &self.meter(PARTS, monitor);
-            let (mut language, mut rows) = (self.language(meter), (rows.start + part * size..).zip(fits));
-            let replayed = rows.try_for_each(|(row, fits)| language.is_run(self.trace(row)).map(|fit| *fits = fit));
-            within_limit(replayed).map(drop)
-        })?;
-        Ok(fits)
     }
 
     /// The automaton that reads the net's runs backwards, or their prefixes if the `rows` are running, unless it is
@@ -161,7 +140,7 @@ impl Check {
         let (incoming, accepting) = (graph.incoming(), graph.accepting());
         let ends = if self.is_running(rows.start) { &incoming.can_finish(accepting) } else { accepting };
         let backwards = incoming.read_backwards(ends, MAX_STATES, monitor)?;
-        let most_states = MOST_STATES.min(self.budget.bytes() / 8 / (self.longest + 1));
+        let most_states = MOST_STATES.min(self.budget.bytes() / 8 / (self.log.longest() + 1));
         Ok(backwards.map(|automaton| automaton.minimal()).filter(|automaton| automaton.states() <= most_states))
     }
 }

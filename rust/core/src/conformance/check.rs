@@ -11,11 +11,8 @@ use crate::{Error, Monitor, Result};
 /// then those that have running ones.
 pub struct Check {
     /// The variants, in the codes of that alphabet.
-    log: Variants,
+    pub(super) log: Variants,
     variant_of_row: Vec<u32>,
-    /// The events of all rows, and of the longest.
-    pub(super) events: usize,
-    pub(super) longest: usize,
     pub(super) net: IndexedNet,
     pub(super) routes: Routes,
     pub(super) cases: Vec<u64>,
@@ -34,20 +31,17 @@ impl Check {
             return Err(Error::Option("the running cases do not match the log".into()));
         }
         let alphabet = Alphabet::new(net, log.activities())?;
-        let unfinished = |variant: usize| running.get(variant).copied().unwrap_or(0);
-        let finished = log.counts().iter().enumerate().map(|(variant, cases)| (variant, cases - unfinished(variant)));
-        let (mut variant_of_row, mut cases) = (Vec::with_capacity(log.len()), Vec::with_capacity(log.len()));
-        let (mut events, mut longest) = (0, 0);
-        let mut add = |(variant, count): (usize, u64)| {
-            variant_of_row.push(variant as u32);
-            cases.push(count);
-            (events, longest) = (events + log.trace(variant).len(), longest.max(log.trace(variant).len()));
-        };
-        let first_running = finished.filter(|row| row.1 > 0).map(&mut add).count();
-        running.iter().copied().enumerate().filter(|row| row.1 > 0).for_each(add);
+        let (mut variant_of_row, mut cases) = (Vec::from_iter(0..log.len() as u32), log.counts().to_vec());
+        let mut first_running = log.len();
+        if running.iter().any(|&running| running > 0) {
+            let finished = (0..).zip(cases.iter().zip(running).map(|(cases, running)| cases - running));
+            first_running = finished.clone().filter(|row| row.1 > 0).count();
+            (variant_of_row, cases) =
+                finished.chain((0..).zip(running.iter().copied())).filter(|row| row.1 > 0).unzip();
+        }
         let (log, net) = (log.over(alphabet.names()), IndexedNet::new(net, &alphabet));
         let routes = Routes::silent(&net);
-        Ok(Self { log, variant_of_row, events, longest, net, routes, cases, first_running, budget })
+        Ok(Self { log, variant_of_row, net, routes, cases, first_running, budget })
     }
 
     /// The activities of the log and the net together, which the codes of moves index.
@@ -71,7 +65,7 @@ impl Check {
 
     /// The limits of one of `parts` that may run at once.
     pub(super) fn meter<'a>(&self, parts: usize, monitor: &'a Monitor) -> Meter<'a> {
-        self.budget.meter(parts, self.events / parts, monitor)
+        self.budget.meter(parts, self.log.steps() / parts, monitor)
     }
 
     pub(super) fn language<'a>(&'a self, meter: &'a Meter<'a>) -> Language<'a> {

@@ -8,6 +8,7 @@ pub mod kernel;
 pub mod moves;
 mod play;
 mod precision;
+mod replay;
 mod search;
 pub mod sequences;
 pub mod simulation;

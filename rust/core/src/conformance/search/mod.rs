@@ -82,10 +82,12 @@ impl<'a> Search<'a> {
     /// Aligns each trace. With `must_finish`, a trace that is over budget is an error.
     pub fn align(&self, traces: &[&[Activity]], running: bool, must_finish: bool) -> Result<Vec<Outcome>> {
         let failed = AtomicBool::new(false);
-        let parts = traces.par_chunks(traces.len().div_ceil(PARTS).max(1)).map(|traces| {
-            let meter = &self.budget.meter(PARTS, traces.iter().map(|trace| trace.len()).sum(), self.monitor);
+        // Neighbours are about equally hard, so the traces are dealt out like cards.
+        let parts = (0..PARTS.min(traces.len())).into_par_iter().map(|first| {
+            let traces = traces[first..].iter().step_by(PARTS);
+            let meter = &self.budget.meter(PARTS, traces.clone().map(|trace| trace.len()).sum(), self.monitor);
             let mut part = Part { search: self, meter, cheapest: None, backwards: !running, running };
-            let outcomes = traces.iter().map(|trace| {
+            let outcomes = traces.map(|trace| {
                 let outcome = if failed.load(Relaxed) { Outcome::OverBudget(0) } else { part.align(trace)? };
                 if must_finish && matches!(outcome, Outcome::OverBudget(_)) {
                     failed.store(true, Relaxed);
@@ -96,7 +98,8 @@ impl<'a> Search<'a> {
             });
             outcomes.collect::<Result<Vec<_>>>()
         });
-        Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let mut parts: Vec<_> = parts.map(|part| part.map(Vec::into_iter)).collect::<Result<_>>()?;
+        Ok((0..traces.len()).filter_map(|index| parts[index % PARTS].next()).collect())
     }
 }
 
