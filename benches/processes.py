@@ -1,10 +1,13 @@
-"""Random nested processes and noisy logs of them, for measuring how often discovery finds the truth."""
+"""Random inputs: nested processes, noisy logs of them, and tables with gaps."""
 
 import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice, pairwise
+
+import numpy as np
+import polars as pl
 
 from procmine import PetriNet
 from procmine.models.petri_net import Places
@@ -101,3 +104,8 @@ def noisy_log(seed: int, cases: int = 1000, noise: float = 0.1) -> tuple[Process
     process = Process("sequence", (Process(name=names[0]), random_process(names[1:-1], rng), Process(name=names[-1])))
     traces = (process.play(rng) for _ in range(cases))
     return process, Counter(tuple(disturbed(t, names, rng) if rng.random() < noise else t) for t in traces)
+
+
+def partly_observed(cases: pl.DataFrame, share: float) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    return cases.select(pl.when(pl.Series(random.random(len(cases)) < share)).then(c).alias(c.name) for c in cases)

@@ -17,6 +17,7 @@ import pyagrum as gum
 
 from benches.harness import DATA, Row, log_path, timed
 from benches.peers import in_pyagrum
+from benches.processes import partly_observed
 from procmine import BayesianNetwork, EventLog, OutcomePredictor, read_log, read_network
 from procmine.probability import deciding
 from procmine.probability.log_columns import presence
@@ -29,11 +30,6 @@ DECIDED_BY = ["A_APPROVED", "A_REGISTERED", "O_ACCEPTED", "A_DECLINED", "O_DECLI
 
 def standard(name: str) -> BayesianNetwork:
     return read_network(DATA / "networks" / f"{name}.bif.gz")
-
-
-def partly_observed(cases: pl.DataFrame, share: float) -> pl.DataFrame:
-    random = np.random.default_rng(0)
-    return cases.select(pl.when(pl.Series(random.random(len(cases)) < share)).then(c).alias(c.name) for c in cases)
 
 
 def evidence_of(frame: pl.DataFrame) -> list[dict[str, str]]:

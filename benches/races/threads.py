@@ -27,10 +27,16 @@ JOBS = [
     ("Alignments", SIMULATED, "bpic2012/split"),
     ("Alignments", "bpic2012", "bpic2012/inductive-0"),
     ("Alignments", "bpic2012", "bpic2012/inductive-0.2"),
+    ("Batch inference", "50000 rows with gaps", "alarm"),
+    ("Batch inference", "50000 rows with gaps", "hepar2"),
+    ("Batch inference", "2000 rows with gaps", "andes"),
+    ("Batch inference", "1000 rows with gaps", "pigs"),
     ("Batch inference", "100000 rows", "alarm"),
     ("Batch inference", "50000 rows", "hepar2"),
     ("Batch inference", "2000 rows", "andes"),
+    ("Batch inference", "20000 rows", "andes"),
     ("Batch inference", "1000 rows", "pigs"),
+    ("Batch inference", "10000 rows", "pigs"),
 ]
 
 
@@ -38,10 +44,12 @@ JOBS = [
 def _prepared(job: str, source: str, name: str) -> tuple[Callable[[], Any], Callable[[Any], Any]]:
     """What to time, and how to read the answer from its result."""
     import procmine
+    from benches.processes import partly_observed
 
     if job == "Batch inference":
         network = procmine.read_network(DATA / "networks" / f"{name}.bif.gz")
-        rows = network.sample(int(source.split()[0])).select(network.nodes[::5])
+        rows = network.sample(int(source.split()[0]))
+        rows = partly_observed(rows, 0.2) if source.endswith("gaps") else rows.select(network.nodes[::5])
         return lambda: network.marginals(rows), lambda table: table.hash_rows().to_list()
     if job == "Discovery":
         log = procmine.read_log(log_path(source), lifecycle="all")

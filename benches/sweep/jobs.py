@@ -132,7 +132,7 @@ EXPRESSIONS: dict[str, dict[str, str]] = {
     "network.log_likelihood(log), network.refit(log)": {},
     "network.validate(log)": {},
     "network.render('.svg')": {},
-    "network.save('out.bif')": {"pyAgrum": "gum.saveBN(gum_net, 'out.bif')"},
+    "network.save('out.bif')": {"pyAgrum": "gum.saveBN(gum_net, 'out.bif', allowModificationWhenSaving=True)"},
     "network.render('.net'), network.render('.xmlbif')": {},
     "read_network('network.bif')": {"pyAgrum": "gum.loadBN('network.bif')"},
     "read_network('network.net')": {"pyAgrum": "gum.loadBN('network.net')"},

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use rand::RngExt;
 
+use crate::model::words::{WORD, holds, insert, ones, take};
 use crate::{Monitor, Result, random};
 
 /// A node with more neighbours than this cannot be eliminated yet, so its fill is not worth counting.
@@ -38,7 +39,7 @@ enum Heuristic {
 
 impl Graph {
     pub fn new(nodes: usize) -> Self {
-        let words = nodes.div_ceil(64);
+        let words = nodes.div_ceil(WORD);
         Self { words, bits: vec![0; nodes * words] }
     }
 
@@ -46,7 +47,7 @@ impl Graph {
     pub fn connect(&mut self, nodes: impl Iterator<Item = usize> + Clone) {
         for a in nodes.clone() {
             for b in nodes.clone().filter(|&b| b != a) {
-                self.bits[a * self.words + b / 64] |= 1 << (b % 64);
+                insert(&mut self.bits[a * self.words..], b);
             }
         }
     }
@@ -147,7 +148,7 @@ impl Graph {
             for (index, &a) in neighbours.iter().enumerate() {
                 let row = self.row(a);
                 for &b in &neighbours[..index] {
-                    total += (!row[b / 64] >> (b % 64) & 1) as usize * weight(sizes[a], sizes[b]);
+                    total += usize::from(!holds(row, b)) * weight(sizes[a], sizes[b]);
                 }
             }
             total as f64
@@ -167,8 +168,8 @@ impl Graph {
         affected.copy_from_slice(&clique);
         for other in ones(&clique) {
             let row = &mut self.bits[other * self.words..][..self.words];
-            row[node / 64] &= !(1 << (node % 64));
-            row[other / 64] |= 1 << (other % 64);
+            take(row, node);
+            insert(row, other);
             if row.iter().zip(&clique).any(|(has, needs)| needs & !has != 0) {
                 // A new edge changes the fill of whatever is beside both of its ends.
                 for word in 0..self.words {
@@ -177,14 +178,7 @@ impl Graph {
                     row[word] |= clique[word];
                 }
             }
-            row[other / 64] &= !(1 << (other % 64));
+            take(row, other);
         }
     }
-}
-
-fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
-    })
 }

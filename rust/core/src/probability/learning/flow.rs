@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::check_nodes;
 use crate::log::{Follows, Variants};
+use crate::model::words::{WORD, holds, insert, unite};
 use crate::probability::network::topological_order;
 use crate::{Monitor, Result};
 
@@ -93,9 +94,8 @@ fn acyclic(
 ) -> Result<Vec<Vec<usize>>> {
     let mut edges: Vec<_> = edges.filter(|&(weight, ..)| weight > 0).collect();
     edges.sort_unstable_by_key(|&(weight, source, target)| (Reverse(weight), source, target));
-    let mut reaches = vec![vec![0u64; nodes.div_ceil(64)]; nodes];
-    (0..nodes).for_each(|node| reaches[node][node / 64] |= 1 << (node % 64));
-    let holds = |set: &[u64], node: usize| set[node / 64] >> (node % 64) & 1 == 1;
+    let mut reaches = vec![vec![0u64; nodes.div_ceil(WORD)]; nodes];
+    (0..nodes).for_each(|node| insert(&mut reaches[node], node));
     let mut parents = vec![Vec::new(); nodes];
     for (_, source, target) in edges {
         if holds(&reaches[target], source) {
@@ -106,7 +106,7 @@ fn acyclic(
             monitor.check()?;
             let gained = reaches[target].clone();
             for set in reaches.iter_mut().filter(|set| holds(set, source)) {
-                set.iter_mut().zip(&gained).for_each(|(word, more)| *word |= more);
+                unite(set, &gained);
             }
         }
     }
