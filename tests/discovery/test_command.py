@@ -108,7 +108,7 @@ def test_ctrl_c_while_writing_leaves_nothing(cli, path, tmp_path, monkeypatch):
 
 def test_a_net_that_bpmn_cannot_express_is_still_written_and_drawn(cli, path, tmp_path, monkeypatch):
     skippable_pair = EventLog.from_variants({(): 50, tuple("ab"): 1, tuple("baba"): 1})
-    monkeypatch.setattr("procmine.cli.options.read_log", lambda *_, **__: skippable_pair)
+    monkeypatch.setattr("procmine.logs.read_log", lambda *_, **__: skippable_pair)
     done = cli("discover", path, "--miner", "heuristics", "--out", tmp_path / "out")
     assert done.returncode == 0
     assert "best.bpmn is not written: BPMN cannot express" in done.stderr
