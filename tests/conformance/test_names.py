@@ -20,6 +20,8 @@ def log_of(*names):
         ("Rechnung zahlen", "Rechnung bezahlen"),
         ("Approve order", "Order approved"),
         ("Level 2 review", "level-2 Review"),
+        ("Send a letter", "Send letter"),
+        ("Amount>500", "amount > 500"),
     ],
 )
 def test_another_spelling_is_found(ours, theirs):
@@ -30,6 +32,9 @@ def test_another_spelling_is_found(ours, theirs):
     ("ours", "theirs"),
     [
         (["Review level 1"], ["Review level 2"]),
+        (["Review level I"], ["Review level II"]),
+        (["A_ACCEPTED"], ["O_ACCEPTED"]),
+        (["Amount < 500"], ["Amount > 500"]),
         (["Send offer"], ["Send invoice"]),
         (["Pay"], ["pay", "PAY"]),
         (["Pay", "pay"], ["pay"]),

@@ -15,13 +15,17 @@ _LEAST_LIKENESS = 0.8
 # Judging likeness takes the square of both of these.
 _MOST_NAMES = 100
 _MOST_LETTERS = 100
+_WORD = re.compile(r"[^\W\d_]+|[<>≤≥]")
+# However short, these are what tells two steps apart, as in "Check A" and "Level II".
+_MARK = re.compile(r"[a-z<>≤≥]|[ivx]+")
 
 
 def similar_names(log: EventLog, model: Model) -> dict[str, str]:
     """For the activities of `model` that `log` lacks, the log's likely name for each. `model.rename` takes the result.
 
-    Letter case, accents, punctuation and the order of words are ignored, and a few letters may differ, but no number.
-    Two names are paired only if each is the other's nearest. That is a guess, so look at it.
+    Letter case, accents, punctuation and the order of words are ignored, and a few letters may differ, but no number,
+    lone letter or sign of comparison. Two names are paired only if each is the other's nearest. That is a guess, so
+    look at it.
     """
     logged, modelled = set(variants_of(log).activities), set(net_of(model).activities)
     pairs: dict[str, str] = {}
@@ -36,7 +40,7 @@ def _by_gist(names: Collection[str], in_any_order: bool) -> dict[str, list[str]]
     groups = defaultdict(list)
     for name in names:
         plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)).casefold()
-        if words := re.findall(r"[^\W\d_]+", plain):
+        if words := _WORD.findall(plain):
             groups[" ".join([*(sorted(words) if in_any_order else words), *_numbers(plain)])].append(name)
     return groups
 
@@ -49,9 +53,13 @@ def _paired(ours: set[str], theirs: set[str]) -> Iterator[tuple[str, str]]:
 
 
 def _nearest(gist: str, others: Collection[str]) -> str | None:
-    numbers = _numbers(gist)
-    candidates = [other for other in others if len(other) <= _MOST_LETTERS and _numbers(other) == numbers]
+    candidates = [other for other in others if len(other) <= _MOST_LETTERS and not _told_apart(gist, other)]
     return next(iter(get_close_matches(gist, candidates, 1, _LEAST_LIKENESS)), None)
+
+
+def _told_apart(one: str, other: str) -> bool:
+    ours, theirs = (set(filter(_MARK.fullmatch, gist.split())) for gist in (one, other))
+    return _numbers(one) != _numbers(other) or bool(ours - theirs and theirs - ours)
 
 
 def _numbers(text: str) -> list[str]:
