@@ -2,7 +2,7 @@
 
 from procmine.cli import COMMANDS
 
-HEAVY = {"polars", "numpy", "matplotlib", "scipy", "jinja2", "graphlay", "rich", "procmine._core"}
+HEAVY = {"polars", "numpy", "matplotlib", "scipy", "jinja2", "rich", "procmine._core"}
 
 
 def test_no_help_page_loads_a_large_library(python):

@@ -150,8 +150,8 @@ def error_chart(queries: pl.DataFrame) -> bytes:
 
 
 def reproduce(logs_folder: Path, out_folder: Path) -> None:
-    """Write the paper's tables as CSV and its figures as SVG. `logs_folder` holds bpic2012.xes.gz."""
-    whole = read_log(logs_folder / "bpic2012.xes.gz")
+    """Write the paper's tables as CSV and its figures as SVG. `logs_folder` holds bpic2012.xes or .xes.gz."""
+    whole = read_log(min(logs_folder.glob("bpic2012.xes*")))
     log = applications(whole)
     train, test = recovered_split(log)
     models = networks(log, train)
@@ -180,7 +180,6 @@ def reproduce(logs_folder: Path, out_folder: Path) -> None:
     }
     for number, name in enumerate(["DECLINED", "CANCELLED", "SUBMITTED", "PREACCEPTED"], start=36):
         figures[f"figure-{number}"] = published.render(given=f"A_{name}")
-    out_folder.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         table.write_csv(out_folder / f"{name}.csv", float_precision=6)
     for name, picture in figures.items():

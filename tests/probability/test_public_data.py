@@ -31,7 +31,8 @@ def test_golden_likelihood_and_chain(applications):
 
 
 def test_the_papers_tables(data, tmp_path):
-    bayesian.reproduce(data / "logs", tmp_path)
+    (tmp_path / "bpic2012.xes").symlink_to(data / "logs" / "bpic2012.xes.gz")  # either suffix will do
+    bayesian.reproduce(tmp_path, tmp_path)
     queries = pl.read_csv(tmp_path / "tables-2-to-8.csv")
     assert len(queries) == 42
     assert queries["test"].to_list() == pytest.approx(queries["paper_test"].to_list(), abs=5.1e-5)
