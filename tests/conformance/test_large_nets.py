@@ -39,6 +39,14 @@ def test_an_unbounded_net_counts_exactly():
     assert check(EventLog.from_variants({("open", "order", "order"): 1}), COUNTER, running=True).fitness == 1
 
 
+def test_a_running_case_may_not_enter_an_endless_part_that_never_finishes():
+    rows = [("open", "s", "p"), ("close", "p", "e"), ("stray", "p", ["p", "x"]), ("pile", "x", ["x", "x"])]
+    net = PetriNet([*rows, ("move", "x", "y"), ("back", "y", "x")], initial_marking="s", final_marking="e")
+    costs = {("open",): 0, ("open", "stray"): 1, ("open", "stray", *["pile", "move"] * 30, "close"): 61}
+    result = check(EventLog.from_variants(dict.fromkeys(costs, 1)), net, running=True, max_states=5000)
+    assert {trace: result.alignment(trace).cost for trace in costs} == costs
+
+
 @pytest.mark.parametrize(("branches", "length"), [(2, 2), (3, 3), (4, 2), (3, 5), (4, 4)])
 @pytest.mark.parametrize("events", [12, 260])
 def test_the_search_agrees_with_rows_of_every_width(branches, length, events):

@@ -1,6 +1,7 @@
 //! A* over positions in a trace and markings. Each query leaves better bounds behind for the next about that trace.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,6 +16,8 @@ const NO_PARENT: u32 = u32::MAX;
 
 /// The marking equation is solved only once a trace has taken this many states for each event.
 const EASY_STATES: usize = 16;
+/// Likewise, once a look for the final marking has met this many others.
+const EASY_MARKINGS: usize = 64;
 
 struct Node {
     position: u32,
@@ -48,6 +51,7 @@ pub struct Cheapest<'a> {
     pub least: u32,
     most: u32,
     can_finish: FxHashMap<Marking, bool>,
+    bounds_to_finish: FxHashMap<Marking, u32>,
 }
 
 impl<'a> Cheapest<'a> {
@@ -71,6 +75,7 @@ impl<'a> Cheapest<'a> {
             least,
             most,
             can_finish,
+            bounds_to_finish: FxHashMap::default(),
         }
     }
 
@@ -215,7 +220,15 @@ impl<'a> Cheapest<'a> {
 
     /// Raises the bound of a node by the marking equation, and says whether it must then wait for a later turn.
     fn balance(&mut self, index: u32) -> bool {
-        let is_hard = self.nodes.len() > EASY_STATES * (self.trace.len() + 1) && !self.running;
+        let is_hard = self.nodes.len() > EASY_STATES * (self.trace.len() + 1);
+        if self.running {
+            // The equation cannot price a case that may stop anywhere, but it knows markings that lead nowhere.
+            let is_dead = is_hard && self.least_to_finish(self.nodes[index as usize].marking) >= NEVER;
+            if is_dead {
+                self.nodes[index as usize].to_go = NEVER;
+            }
+            return is_dead;
+        }
         let node = &mut self.nodes[index as usize];
         let Some(equation) = self.equation.as_mut().filter(|_| is_hard && !node.balanced) else { return false };
         let Markings { meter, .. } = self.steps.markings;
@@ -229,23 +242,36 @@ impl<'a> Cheapest<'a> {
         waits
     }
 
-    /// Whether the final marking can be reached from `start`.
+    /// The marking equation's bound on the steps from `marking` to the final one. Only for running traces.
+    fn least_to_finish(&mut self, marking: Marking) -> u32 {
+        let (Some(equation), markings) = (&mut self.equation, &self.steps.markings) else { return 0 };
+        let bound = || equation.bound(&self.trace, self.trace.len(), markings.tokens(marking), markings.meter);
+        *self.bounds_to_finish.entry(marking).or_insert_with(bound)
+    }
+
+    /// Whether the final marking can be reached from `start`. In an unbounded net, a blind search would not end.
     fn finishes(&mut self, start: Marking) -> Result<bool> {
-        let (mut queue, mut seen) = (vec![start], FxHashSet::from_iter([start]));
-        let (mut next, mut finishes) = (0, false);
-        while !finishes && let Some(&marking) = queue.get(next) {
-            next += 1;
+        let (mut queue, mut seen) = (BinaryHeap::from([Reverse((0, 0, start))]), FxHashSet::from_iter([start]));
+        let mut finishes = false;
+        while !finishes && let Some(Reverse((_, _, marking))) = queue.pop() {
             if let Some(&known) = self.can_finish.get(&marking) {
                 finishes = known;
                 continue;
             }
             for step in self.steps.detours(marking, Goal::Finish, &self.oriented.any_routes)? {
                 finishes |= self.steps.label(step).is_none();
-                queue.extend(Some(self.steps.target(step)).filter(|&target| seen.insert(target)));
+                let target = self.steps.target(step);
+                if seen.insert(target) {
+                    let least = if seen.len() > EASY_MARKINGS { self.least_to_finish(target) } else { 0 };
+                    queue.extend((least < NEVER).then_some(Reverse((least, seen.len(), target))));
+                }
             }
         }
-        queue.truncate(if finishes { 1 } else { queue.len() });
-        self.can_finish.extend(queue.into_iter().map(|marking| (marking, finishes)));
+        if finishes {
+            self.can_finish.insert(start, true);
+        } else {
+            self.can_finish.extend(seen.into_iter().map(|marking| (marking, false)));
+        }
         Ok(finishes)
     }
 }
