@@ -65,7 +65,7 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--cap", type=float, default=30, help="the seconds after which a job is stopped")
-    parser.add_argument("--peer-cap", type=float, default=5)
+    parser.add_argument("--peer-cap", type=float, default=2)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--keep", type=Path, help="a folder in which the generated files stay for later runs")
     options = parser.parse_args()

@@ -9,7 +9,9 @@ mod components;
 mod equation;
 mod estimate;
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 
@@ -21,6 +23,9 @@ use crate::{Error, Monitor, Result};
 use cheapest::Cheapest;
 use components::Components;
 use estimate::NEVER;
+
+/// The turns in which each part searches its cases.
+const TURNS: usize = 16;
 
 /// What became of one trace.
 pub enum Outcome {
@@ -81,25 +86,38 @@ impl<'a> Search<'a> {
 
     /// Aligns each trace. With `must_finish`, a trace that is over budget is an error.
     pub fn align(&self, traces: &[&[Activity]], running: bool, must_finish: bool) -> Result<Vec<Outcome>> {
-        let failed = AtomicBool::new(false);
         // Neighbours are about equally hard, so the traces are dealt out like cards.
-        let parts = (0..PARTS.min(traces.len())).into_par_iter().map(|first| {
-            let traces = traces[first..].iter().step_by(PARTS);
-            let meter = &self.budget.meter(PARTS, traces.clone().map(|trace| trace.len()).sum(), self.monitor);
-            let mut part = Part { search: self, meter, cheapest: None, backwards: !running, running };
-            let outcomes = traces.map(|trace| {
-                let outcome = if failed.load(Relaxed) { Outcome::OverBudget(0) } else { part.align(trace)? };
-                if must_finish && matches!(outcome, Outcome::OverBudget(_)) {
-                    failed.store(true, Relaxed);
-                    return Err(self.budget.exceeded());
+        let hand = |first: usize| traces[first..].iter().step_by(PARTS);
+        let meter = |first| self.budget.meter(PARTS, hand(first).map(|trace| trace.len()).sum(), self.monitor);
+        let meters: Vec<Meter> = (0..PARTS.min(traces.len())).map(meter).collect();
+        let part = |meter| Part { search: self, meter, cheapest: None, backwards: !running, running };
+        // Parts take turns on the threads, so that all end at about the same time.
+        let waiting = Mutex::new(meters.iter().map(part).zip(0..).collect::<VecDeque<_>>());
+        let waiting = || waiting.lock().expect("no search panics");
+        let next = || waiting().pop_front();
+        let turn = PARTS * traces.len().div_ceil(PARTS * TURNS);
+        let (outcomes, failed) = (Vec::from_iter(traces.iter().map(|_| OnceLock::new())), AtomicBool::new(false));
+        (0..meters.len()).into_par_iter().try_for_each(|_| {
+            while let Some((mut part, first)) = next() {
+                for index in (first..traces.len().min(first + turn)).step_by(PARTS) {
+                    if failed.load(Relaxed) {
+                        return Ok(());
+                    }
+                    let outcome = part.align(traces[index])?;
+                    if must_finish && matches!(outcome, Outcome::OverBudget(_)) {
+                        failed.store(true, Relaxed);
+                        return Err(self.budget.exceeded());
+                    }
+                    outcomes[index].get_or_init(|| outcome);
+                    self.monitor.advance(1);
                 }
-                self.monitor.advance(1);
-                Ok(outcome)
-            });
-            outcomes.collect::<Result<Vec<_>>>()
-        });
-        let mut parts: Vec<_> = parts.map(|part| part.map(Vec::into_iter)).collect::<Result<_>>()?;
-        Ok((0..traces.len()).filter_map(|index| parts[index % PARTS].next()).collect())
+                if first + turn < traces.len() {
+                    waiting().push_back((part, first + turn));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(outcomes.into_iter().filter_map(OnceLock::into_inner).collect())
     }
 }
 
