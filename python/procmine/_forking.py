@@ -1,13 +1,16 @@
-"""polars loses its threads in a forked child, and then waits for them for ever. An error is of more use."""
+"""Whether polars' threads can be used. A forked child has lost them, and polars would wait for them for ever."""
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from procmine.errors import ProcmineError
 
 _POLARS_THREADS = ("polars-0", "async-executor", "tokio")
 _had_threads = _lost_threads = False
+# Each waits for a job of polars that Ctrl-C has left behind. Until that ends, polars takes any call for interrupted.
+left_behind: list[Callable[[], None]] = []
 
 
 def require_threads() -> None:
@@ -17,6 +20,9 @@ def require_threads() -> None:
             "tables do not work in a process that was forked after polars had been used; "
             'start it from multiprocessing.get_context("spawn")'
         )
+    for wait in left_behind:
+        wait()
+    left_behind.clear()
 
 
 def _polars_has_threads() -> bool:

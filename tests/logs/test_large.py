@@ -87,3 +87,21 @@ def test_ctrl_c_keeps_the_file_that_was_there(loans, tmp_path, monkeypatch, name
     with pytest.raises(KeyboardInterrupt):
         loans.save(tmp_path / name)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["before"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Ctrl-C cannot be sent to one process")
+def test_the_next_reading_waits_for_an_encoder_that_ctrl_c_left_behind(loans, tmp_path, monkeypatch):
+    def slowly(*_, **__):
+        time.sleep(0.1)
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.3)
+        ended.append(True)
+
+    ended = []
+    loans.save(tmp_path / "log.parquet")
+    monkeypatch.setattr(writing, "_FEW_EVENTS", 0)
+    monkeypatch.setattr(pl.DataFrame, "write_parquet", slowly)
+    with pytest.raises(KeyboardInterrupt):
+        loans.save(tmp_path / "log.parquet")
+    assert len(read_log(tmp_path / "log.parquet")) == len(loans)
+    assert ended

@@ -1,9 +1,12 @@
 """Work on a second thread."""
 
 from collections.abc import Callable, Iterator
+from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Thread
 from typing import TypeVar
+
+from procmine._forking import left_behind
 
 T = TypeVar("T")
 
@@ -17,7 +20,7 @@ def ahead(items: Iterator[T]) -> Iterator[T]:
             yield item
 
 
-def aside(job: Callable[[], T]) -> T:
+def aside(job: Callable[[], T], *, of_polars: bool = False) -> T:
     """The result of a library's job that cannot be stopped. After Ctrl-C, it is left to end by itself."""
 
     def run() -> None:
@@ -26,8 +29,16 @@ def aside(job: Callable[[], T]) -> T:
         except BaseException as error:
             outcome.set_exception(error)
 
-    outcome, thread = Future[T](), Thread(target=run, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.05)  # on Windows, a wait with no end is deaf to Ctrl-C
+    def wait() -> None:
+        while not futures.wait([outcome], 0.05).done:
+            pass  # on Windows, a wait with no end is deaf to Ctrl-C
+
+    outcome = Future[T]()
+    Thread(target=run, daemon=True).start()
+    try:
+        wait()
+    except KeyboardInterrupt:
+        if of_polars:
+            left_behind.append(wait)
+        raise
     return outcome.result()

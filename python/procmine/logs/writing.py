@@ -61,7 +61,7 @@ def _parquet(log: Content, log_attributes: dict[str, str], *, is_large: bool) ->
     # In memory, because polars goes on writing after Ctrl-C, and its half-written file could be left behind.
     write = partial(table.write_parquet, buffer := io.BytesIO(), metadata=metadata)
     if is_large:
-        aside(write)
+        aside(write, of_polars=True)
     else:
         write()
     return buffer.getvalue()
